@@ -1,0 +1,16 @@
+"""The games: their rules, arms, side information and solutions."""
+
+from .auction import DollarAuction
+from .base import Scenario
+from .errors import InputError
+from .feedback_graphs import exploration_lp, independence_number
+from .zero_sum import solve_zero_sum
+
+__all__ = [
+    "DollarAuction",
+    "InputError",
+    "Scenario",
+    "exploration_lp",
+    "independence_number",
+    "solve_zero_sum",
+]

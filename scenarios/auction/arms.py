@@ -1,0 +1,92 @@
+"""Arm sets: the strategies that a learner chooses from."""
+
+import functools
+import hashlib
+import itertools
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..compiled import Longs
+from ..errors import InputError
+from .graph import PrefixGraph
+from .strategies import Strategy, parse, rungs
+from .tree import BidTree, grow_tree
+
+MOST_ARMS = 10_000
+_MOST_CELLS = 400_000_000
+
+
+def default_arms(stake: int, budget: int) -> list[Strategy]:
+    """A spread of cautious, rational and aggressive strategies, no two of which behave alike."""
+    openings, steps = (1, stake - 1), (1, stake // 2, stake - 1)
+    limits = [min(limit, budget) for limit in (stake // 2, stake - 1, 3 * stake // 2, budget)]
+    names = [
+        *("never", "oneill", "bait", "allin"),
+        *(f"threshold({limit})" for limit in (1, *rungs(stake, budget)[:-1])),
+        *(f"ladder({o},{d},{limit})" for o, d, limit in itertools.product(openings, steps, limits)),
+    ]
+    distinct: dict[bytes, Strategy] = {}
+    for name in names:
+        strategy = parse(name, stake, budget)
+        distinct.setdefault(strategy.behaviour(), strategy)
+    return list(distinct.values())
+
+
+def threshold_arms(stake: int, budget: int) -> list[Strategy]:
+    """O'Neill's strategy with every threshold from 0 to the budget."""
+    return [parse(f"threshold({limit})", stake, budget) for limit in range(budget + 1)]
+
+
+NAMED_SETS = {"default": default_arms, "thresholds": threshold_arms}
+
+
+class ArmSet:
+    """Strategies for one stake and budget, with what is derived from them."""
+
+    def __init__(self, strategies: Iterable[Strategy], budget: int) -> None:
+        self.strategies = tuple(strategies)
+        self.names = tuple(strategy.name for strategy in self.strategies)
+        self.budget = budget
+        self.counts = np.array([len(self)], np.int32)
+        if not 1 <= len(self) <= MOST_ARMS:
+            raise InputError(f"an arm set has from 1 to {MOST_ARMS:,} arms, not {len(self):,}")
+        self.moves: Longs = np.unique(np.concatenate([each.moves for each in self.strategies]))
+        if len(self) * len(self.moves) > _MOST_CELLS:
+            raise InputError(
+                f"the arm set is too large: {len(self):,} arms times {len(self.moves):,} "
+                f"different moves is more than {_MOST_CELLS:,}"
+            )
+        self._graphs: dict[bool, PrefixGraph] = {}
+
+    def __len__(self) -> int:
+        return len(self.strategies)
+
+    def __repr__(self) -> str:
+        return f"<ArmSet of {len(self)}: {', '.join(self.names)[:200]}>"
+
+    def identity(self) -> str:
+        return self._digest
+
+    @functools.cached_property
+    def _digest(self) -> str:
+        return hashlib.sha256(self.moves.tobytes() + self.makes().tobytes()).hexdigest()
+
+    def makes(self) -> NDArray[np.bool_]:
+        """Whether each arm makes each of `moves`."""
+        table = np.zeros((len(self), len(self.moves)), np.bool_)
+        for row, strategy in zip(table, self.strategies, strict=True):
+            row[np.searchsorted(self.moves, strategy.moves)] = True
+        return table
+
+    @functools.cached_property
+    def tree(self) -> BidTree:
+        """The form in which compiled code plays these arms."""
+        return grow_tree(self.moves, self.makes(), self.budget)
+
+    def exploration(self, spiteful: bool = False) -> PrefixGraph:
+        """The prefix graph, with its independence number and its solved exploration LP."""
+        if spiteful not in self._graphs:
+            self._graphs[spiteful] = PrefixGraph(self.names, self.moves, self.makes(), spiteful)
+        return self._graphs[spiteful]

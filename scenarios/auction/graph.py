@@ -1,0 +1,67 @@
+"""The prefix graph: which arms reveal which, whatever the opponent does.
+
+Arm g is a prefix of f if it bids as f does or passes, at every state, and opens as f does. The arm
+that never bids is a prefix of every arm, unless the learner is spiteful: it can't tell what its
+opponent would have earned after a deferral.
+"""
+
+import functools
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..compiled import Bits2, Floats, Longs
+from ..compiled.lanes import zeros
+from ..compiled.vectors import bit_rows
+from ..feedback_graphs import antichain_size
+from .strategies import ANY, decode, encode
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+class PrefixGraph:
+    """`reveals[f, g]` says that playing f reveals g's result. Every arm reveals itself."""
+
+    def __init__(
+        self, names: Sequence[str], moves: Longs, makes: NDArray[np.bool_], spiteful: bool
+    ) -> None:
+        self.names = names
+        _, theirs, bids = decode(moves)
+        general = encode(ANY, theirs, bids)
+        twin = np.searchsorted(moves, general).clip(max=len(moves) - 1)
+        covers = makes | (makes[:, twin] & (moves[twin] == general))
+        is_prefix = (~covers).astype(np.float32) @ makes.T.astype(np.float32) == 0
+        opens = np.count_nonzero(makes[:, theirs == 0], axis=1)
+        exempt = ~makes.any(axis=1) & (not spiteful)
+        self.reveals: NDArray[np.bool_] = is_prefix & ((opens[:, None] == opens) | exempt)
+
+        # The relation is transitive, so the LP's solution is uniform over the maximal arms.
+        alike = self.reveals & self.reveals.T
+        self._distinct = alike.argmax(axis=0) == np.arange(len(names))
+        self.maximal = np.flatnonzero(self._distinct & ~(self.reveals & ~alike).any(axis=0))
+        self.coverage = 1 / len(self.maximal)
+        self.mix: Floats = zeros(len(names))
+        self.mix[self.maximal] = self.coverage
+
+    @functools.cached_property
+    def independence(self) -> int:
+        """The size of the largest set of arms of which none reveals another."""
+        return antichain_size(self.reveals[np.ix_(self._distinct, self._distinct)])
+
+    @functools.cached_property
+    def witnesses(self) -> Bits2:
+        """For each arm, the set of arms that reveal it."""
+        return bit_rows(self.reveals.T)
+
+    def to_networkx(self) -> "nx.DiGraph[str]":
+        """An edge from each arm's name to each other arm that it reveals."""
+        import networkx as nx
+
+        graph: nx.DiGraph[str] = nx.DiGraph()
+        graph.add_nodes_from(self.names)
+        edges = np.argwhere(self.reveals).tolist()
+        graph.add_edges_from((self.names[f], self.names[g]) for f, g in edges if f != g)
+        return graph

@@ -1,0 +1,116 @@
+"""The bid tree: an arm set, arranged by what its arms do.
+
+A *node* is a set of arms that have bid alike so far. At each y it splits into *branches*, one for
+each bid that some of them make; the rest pass. Histories that leave the same arms with the same
+future share a node, which keeps the tree small.
+"""
+
+import array
+import collections
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..compiled import Bits2, Ints, Longs, Record, Shorts, inline
+from ..compiled.vectors import bit_rows, has
+from ..errors import InputError
+from .strategies import ANY, decode
+
+ROOT, DEFERRED = 0, 1
+"""The node of all the arms, and the node of those that defer when they start."""
+
+_MOST_STATES = 100_000_000
+
+
+class BidTree(Record):
+    arms: int
+    budget: int
+    members: Bits2
+    """The arms at each node."""
+    bounds: Ints
+    """Where the branches of each node and y begin."""
+    bid: Shorts
+    child: Ints
+    # An *arrival* is a node with the bid that led there. They are sorted by node, then by bid.
+    arrival: Ints
+    """Each branch's arrival."""
+    arrival_bid: Shorts
+    arrival_bounds: Ints
+    """Where each node's arrivals begin."""
+
+    @inline
+    def branches(self, node: int, theirs: int) -> tuple[int, int]:
+        state = np.uint32(node * self.budget + theirs)
+        return int(self.bounds[state]), int(self.bounds[state + 1])
+
+    @inline
+    def follow(self, node: int, theirs: int, arm: int) -> tuple[int, int]:
+        """One arm's answer at a node, and its next node, which is DEFERRED unless it bid."""
+        bid, child = theirs, DEFERRED
+        first, last = self.branches(node, theirs)
+        for branch in range(first, last):
+            below = int(self.child[np.uint32(branch)])
+            taken = has(self.members[np.uint32(below)], arm)
+            bid = int(self.bid[np.uint32(branch)]) if taken else bid
+            child = below if taken else child
+        return bid, child
+
+
+def grow_tree(moves: Longs, makes: NDArray[np.bool_], budget: int) -> BidTree:
+    """The tree of the arms that make these moves. Sets of arms are Python's integers here."""
+    makers = [int.from_bytes(row.tobytes(), "little") for row in bit_rows(makes.T)]
+    by_mine: dict[int, dict[tuple[int, int], int]] = collections.defaultdict(dict)
+    mindful = openers = 0  # The arms that ever look at their own last bid, and those that open.
+    for x, y, z, arms in zip(*(each.tolist() for each in decode(moves)), makers, strict=True):
+        by_mine[x][y, z] = arms
+        mindful |= arms if x != ANY else 0
+        openers |= arms if y == 0 else 0
+
+    rules: dict[int, list[tuple[int, int, int]]] = {}
+
+    def rules_at(mine: int) -> list[tuple[int, int, int]]:
+        if mine not in rules:
+            merged = collections.defaultdict(int, by_mine[ANY])
+            for move, arms in by_mine[mine].items():
+                merged[move] |= arms
+            rules[mine] = sorted((y, z, arms) for (y, z), arms in merged.items())
+        return rules[mine]
+
+    everyone = (1 << len(makes)) - 1
+    nodes = [(everyone, 0), (everyone & ~openers, 0)]
+    index: dict[tuple[int, int], int] = {}
+    state, bid, child = array.array("i"), array.array("h"), array.array("i")
+    for node, (arms, mine) in enumerate(nodes):
+        lowest = 0 if node == ROOT else 1 if mine == ANY else mine + 1
+        for y, z, making in rules_at(mine):
+            if y >= lowest and (rest := arms & making):
+                key = (rest, z if rest & mindful else ANY)
+                below = index.setdefault(key, len(nodes))
+                if below == len(nodes):
+                    nodes.append(key)
+                state.append(node * budget + y)
+                bid.append(z)
+                child.append(below)
+        if len(nodes) * budget > _MOST_STATES:
+            raise InputError(f"the arm set is too varied: it has over {_MOST_STATES:,} bid states")
+
+    reached = np.append([ROOT, DEFERRED], child) * (budget + 1) + np.append([0, 0], bid)
+    arrivals, arrival = np.unique(reached.astype(np.int64), return_inverse=True)
+    octets = -(-len(makes) // 64) * 8
+    members = bytearray().join(arms.to_bytes(octets, "little") for arms, _ in nodes)
+    return BidTree(
+        arms=len(makes),
+        budget=budget,
+        members=np.frombuffer(members, np.uint64).reshape(len(nodes), -1),
+        bounds=_bounds(np.array(state), len(nodes) * budget),
+        bid=np.array(bid, np.int16),
+        child=np.array(child, np.int32),
+        arrival=arrival[2:].astype(np.int32),
+        arrival_bid=(arrivals % (budget + 1)).astype(np.int16),
+        arrival_bounds=_bounds(arrivals // (budget + 1), len(nodes)),
+    )
+
+
+def _bounds(owners: NDArray[np.integer], count: int) -> Ints:
+    """Where each owner's run begins in a sorted list of owners, and where the last one ends."""
+    return np.bincount(owners + 1, minlength=count + 1).cumsum(dtype=np.int32)

@@ -1,0 +1,91 @@
+"""What every game offers to agents and to the scheduler."""
+
+import abc
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Protocol, Self
+
+from .compiled import Floats, Ints
+from .settings import Settings
+
+SideInformation = Literal["none", "prefix", "trace"]
+"""What a learner is told of the arms it did not play, where the game can tell it anything."""
+
+
+class Arms(Protocol):
+    """What the learners of one seat choose from."""
+
+    @property
+    def counts(self) -> Ints:
+        """The number of arms of each learner."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The arms' names, if there is one learner. Otherwise empty."""
+
+    def identity(self) -> str:
+        """What tells these arms from others of the same game and the same names."""
+
+    def exploration(self, spiteful: bool) -> "Exploration":
+        """How to explore these arms, given which of them reveal which."""
+
+
+class Exploration(Protocol):
+    """The solved exploration LP of a feedback graph."""
+
+    @property
+    def mix(self) -> Floats:
+        """The paper's q, for each learner in turn, padded to whole blocks."""
+
+    @property
+    def coverage(self) -> float:
+        """The least chance, under q, that an arm is revealed."""
+
+    @property
+    def independence(self) -> int:
+        """The graph's independence number, the paper's α."""
+
+
+class Scenario(Settings, abc.ABC):
+    """A game with its settings."""
+
+    table: ClassVar[str]
+    """The name of its table in a tournament file."""
+
+    unit: ClassVar[str]
+    """What a payoff measures."""
+
+    function: ClassVar[str]
+    """The name of the function that an agent file defines to play it."""
+
+    rounds: ClassVar[int] = 10_000
+    repetitions: ClassVar[int] = 100
+    """A tournament's length, where it sets none."""
+
+    baseline: ClassVar[tuple[str, float] | None] = None
+    """A named score that needs no skill, to show beside the entrants."""
+
+    @classmethod
+    def from_table(cls, table: dict[str, Any], folder: Path) -> Self:
+        """The scenario in a tournament file, whose paths are taken from a folder."""
+        return cls(**table)
+
+    @abc.abstractmethod
+    def arm_set(self, choice: Hashable) -> Arms:
+        """The arms that an entrant's `arms` setting names. Raises InputError for any others."""
+
+    @abc.abstractmethod
+    def title(self) -> str:
+        """One line that says what is played."""
+
+    def seats_for(self, entrants: int) -> int:
+        """How many entrants meet in each match."""
+        return 2
+
+    def describe(self) -> dict[str, Any]:
+        """Its settings, as JSON values."""
+        return self.model_dump(mode="json")
+
+    def identity(self) -> Any:
+        """Everything that results depend on, as JSON values."""
+        return [self.table, self.describe()]

@@ -1,0 +1,46 @@
+"""All that touches numba's internals. The rest of the package is plain Python with decorators."""
+
+from .hooks import Callback, call, hook_address
+from .jit import inline, interpreted, is_compiled, kernel
+from .records import (
+    Bits2,
+    Floats,
+    Floats2,
+    Floats3,
+    Ints,
+    Ints2,
+    Longs,
+    Longs2,
+    Longs3,
+    Record,
+    Shorts,
+    Shorts2,
+    Shorts3,
+    Shorts4,
+)
+from .streams import Stream
+
+__all__ = [
+    "Bits2",
+    "Callback",
+    "Floats",
+    "Floats2",
+    "Floats3",
+    "Ints",
+    "Ints2",
+    "Longs",
+    "Longs2",
+    "Longs3",
+    "Record",
+    "Shorts",
+    "Shorts2",
+    "Shorts3",
+    "Shorts4",
+    "Stream",
+    "call",
+    "hook_address",
+    "inline",
+    "interpreted",
+    "is_compiled",
+    "kernel",
+]

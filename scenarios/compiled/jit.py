@@ -1,0 +1,88 @@
+"""The two compiling decorators, and the cache that makes a second run compile nothing.
+
+numba's own cache misses edits to the functions that a kernel calls in other files. This one is
+keyed on the whole source of the layers that hold compiled code, and keeps each entry in a file of
+its own, so that workers which start cold together cannot mix up each other's entries.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import pickle
+import sys
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import caching, compiler, serialize
+from numba.core.runtime import rtsys
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels allocate nothing, so they need no reference counts, which cost more than a whole round.
+OPTIONS = {"error_model": "numpy", "_nrt": False}
+INLINE = {**OPTIONS, "forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+def inline(function: Function) -> Function:
+    """Compile a helper into each of its compiled callers. Python cannot call it."""
+    return cast(Function, numba.njit(**INLINE)(function))
+
+
+def interpreted(helper: Function) -> Callable[..., Any]:
+    """An inline helper that calls no others, as Python runs it: on numbers or on whole arrays."""
+    return cast(Callable[..., Any], helper.py_func)  # type: ignore[attr-defined]
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL, and is cached between runs."""
+    dispatcher = numba.njit(**OPTIONS, nogil=True, no_cfunc_wrapper=True)(function)
+    dispatcher._cache = SourceCache(f"{function.__module__}.{function.__qualname__}")
+    return cast(Function, dispatcher)
+
+
+def is_compiled() -> bool:
+    """Whether an earlier run left compiled code for this version."""
+    return _folder().is_dir()
+
+
+@functools.cache
+def _folder() -> Path:
+    layers = Path(__file__).resolve().parents[2]
+    digest = hashlib.sha256(f"{sys.version} {numba.__version__}".encode())
+    for layer in ("scenarios", "agents"):
+        for source in sorted((layers / layer).rglob("*.py")):
+            digest.update(source.read_bytes())
+    root = os.environ.get("OUTBID_CACHE") or platformdirs.user_cache_dir("outbid")
+    return Path(root, digest.hexdigest()[:16])
+
+
+class SourceCache(caching.NullCache):  # type: ignore[misc]
+    """One function's compiled code. Where the folder can't be written, each run compiles."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        key = hashlib.sha256(repr((signature, codegen.magic_tuple())).encode()).hexdigest()
+        return _folder() / f"{self._name}-{key[:16]}"
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            stored = pickle.loads(self._path(signature, context.codegen()).read_bytes())
+        except (OSError, EOFError, pickle.UnpicklingError):
+            return None
+        rtsys.initialize(context)
+        return compiler.CompileResult._rebuild(context, *stored)
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        path = self._path(signature, result.codegen)
+        draft = path.with_name(uuid.uuid4().hex)
+        with contextlib.suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(serialize.dumps(result._reduce()))
+            draft.replace(path)

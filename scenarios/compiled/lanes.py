@@ -1,0 +1,187 @@
+"""Eight floats at a time.
+
+LLVM does not vectorise loops as short as a learner's few dozen arms, so these operations spell the
+vectors out. They compile on any processor, and add in one fixed order, so results don't depend on
+the width of its registers. Arrays that are read this way are padded with zeros to whole blocks.
+Lanes have +, -, * and /, with each other and with floats.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any, cast
+
+import numpy as np
+from llvmlite import ir
+from numba import extending, types
+from numba.core import imputils
+from numba.core.typing import templates
+
+from .records import Floats, array_at
+
+LANES = 8
+
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+_INDEX = ir.IntType(32)
+
+
+def padded(length: Any) -> Any:
+    """A length, or an array of lengths, rounded up to whole blocks."""
+    return -(-length // LANES) * LANES
+
+
+def zeros(*shape: int) -> Floats:
+    """Zeros whose last axis is padded, starting on a cache line so no block straddles two."""
+    shape = (*shape[:-1], padded(shape[-1]))
+    size = math.prod(shape)
+    spare = np.zeros(size + LANES)
+    skip = -spare.ctypes.data // 8 % LANES
+    return spare[skip : skip + size].reshape(shape)
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    pass
+
+
+_LANES = _LanesType("lanes")
+
+
+@extending.register_model(_LanesType)
+class _Model(extending.models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+def _intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    return cast(Callable[..., Any], extending.intrinsic(definition))
+
+
+def _shuffle(builder: Any, lanes: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(lanes, lanes, ir.VectorType(_INDEX, LANES)(order))
+
+
+@imputils.lower_cast(types.Float, _LanesType)  # type: ignore[untyped-decorator]
+def _spread(context: Any, builder: Any, source: Any, target: Any, number: Any) -> Any:
+    return _shuffle(builder, builder.insert_element(_VECTOR(None), number, _INDEX(0)), [0] * LANES)
+
+
+def _both(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
+    pairs = zip(values[-2:], signature.args[-2:], strict=True)
+    return [context.cast(builder, value, kind, _LANES) for value, kind in pairs]
+
+
+def _define_operator(instruction: str, *operations: Any) -> None:
+    pairs = [(_LANES, _LANES), (_LANES, types.float64), (types.float64, _LANES)]
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return getattr(builder, instruction)(*_both(context, builder, signature, values))
+
+    for operation in operations:
+        cases = [_LANES(*pair) for pair in pairs]
+        templates.infer_global(operation)(
+            type("Operator", (templates.ConcreteTemplate,), {"cases": cases})
+        )
+        for pair in pairs:
+            imputils.lower_builtin(operation, *pair)(generate)
+
+
+_define_operator("fadd", operator.add, operator.iadd)
+_define_operator("fsub", operator.sub, operator.isub)
+_define_operator("fmul", operator.mul, operator.imul)
+_define_operator("fdiv", operator.truediv)
+
+
+def _element(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
+    return builder.gep(context.make_array(kind)(context, builder, array).data, [index])
+
+
+@_intrinsic
+def spread(typing: Any, number: Any) -> Any:
+    """spread(number): the number in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return context.cast(builder, values[0], types.float64, _LANES)
+
+    return _LANES(types.float64), generate
+
+
+@_intrinsic
+def load(typing: Any, array: Any, at: Any) -> Any:
+    """load(array, at): array[at : at + 8]."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first = _element(context, builder, array, *values)
+        return builder.load(builder.bitcast(first, _VECTOR.as_pointer()), align=8)
+
+    return _LANES(array, types.int64), generate
+
+
+@_intrinsic
+def store(typing: Any, array: Any, at: Any, lanes: Any) -> Any:
+    """store(array, at, lanes): array[at : at + 8] = lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first = _element(context, builder, array, *values[:2])
+        builder.store(values[2], builder.bitcast(first, _VECTOR.as_pointer()), align=8)
+
+    return types.none(array, types.int64, _LANES), generate
+
+
+@_intrinsic
+def where(typing: Any, bits: Any, at: Any, chosen: Any, other: Any) -> Any:
+    """where(bits, at, chosen, other): `chosen` in the lanes whose bits, from `at` on, are set."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        words = context.make_array(bits)(context, builder, values[0]).data
+        octets = builder.bitcast(words, ir.IntType(8).as_pointer())
+        octet = builder.load(builder.gep(octets, [builder.lshr(values[1], values[1].type(3))]))
+        mask = builder.bitcast(octet, ir.VectorType(ir.IntType(1), LANES))
+        return builder.select(mask, *_both(context, builder, signature, values))
+
+    return _LANES(bits, types.int64, chosen, other), generate
+
+
+@_intrinsic
+def larger(typing: Any, first: Any, second: Any) -> Any:
+    """larger(first, second): lane by lane; `second` where either is not a number."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pair = _both(context, builder, signature, values)
+        return builder.select(builder.fcmp_ordered(">", *pair), *pair)
+
+    return _LANES(first, second), generate
+
+
+@_intrinsic
+def lane(typing: Any, lanes: Any, index: Any) -> Any:
+    """lane(lanes, index): one of the eight."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.extract_element(*values)
+
+    return types.float64(_LANES, types.int64), generate
+
+
+@_intrinsic
+def add_up(typing: Any, lanes: Any) -> Any:
+    """add_up(lanes): the sum of the eight."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        sums = values[0]
+        for step in (4, 2, 1):
+            sums = builder.fadd(sums, _shuffle(builder, sums, [i ^ step for i in range(LANES)]))
+        return builder.extract_element(sums, _INDEX(0))
+
+    return types.float64(_LANES), generate
+
+
+@_intrinsic
+def part(typing: Any, array: Any, span: Any) -> Any:
+    """part(array, (start, stop)): array[start:stop], without a slice's checks."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        start, stop = (builder.extract_value(values[1], end) for end in range(2))
+        first = _element(context, builder, array, values[0], start)
+        return array_at(context, builder, array, first, [builder.sub(stop, start)])
+
+    return array(array, types.UniTuple(types.int64, 2)), generate

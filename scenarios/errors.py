@@ -1,0 +1,16 @@
+"""Bad input, reported as one message."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Something that the user gave can't be used. The message names the place and the cause."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """The message for a name that isn't known, with the nearest one that is."""
+    known = list(known)
+    nearest = difflib.get_close_matches(name.lower(), known, n=1)
+    hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(known)}"
+    return f"unknown {kind} {name!r}; {hint}"

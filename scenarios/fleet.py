@@ -1,0 +1,169 @@
+"""The wire between a game and the learners of one seat.
+
+A seat is a fleet of learners that each learn alone; a bidder is a fleet of one. The learners write
+the arms they chose, and the game writes what came of them. Results are kept by *slot*, so that all
+the drivers on one route share one entry.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .compiled import Bits2, Floats, Ints, Longs, Record, Stream, call, inline
+from .compiled.lanes import padded
+
+
+class Sightings(Record):
+    """Side information. Each sighting is a set of arms that would have earned one known reward."""
+
+    arms: Bits2
+    witnesses: Bits2
+    """The arms whose play would have revealed the same."""
+    reward: Floats
+
+    @classmethod
+    def blank(cls, capacity: int, arms: int) -> "Sightings":
+        sets = np.zeros((2, capacity, -(-arms // 64)), np.uint64)
+        return cls(arms=sets[0], witnesses=sets[1], reward=np.zeros(capacity))
+
+    @inline
+    def single(self, index: int, arm: int, reward: float) -> None:
+        """Write the sighting of one arm, which only that arm reveals."""
+        for word in range(self.arms.shape[1]):
+            bit = np.uint64(word == arm >> 6) << np.uint64(arm & 63)
+            self.arms[index, word] = self.witnesses[index, word] = bit
+        self.reward[index] = reward
+
+
+class Feedback(NamedTuple):
+    """What one learner sees of a round. Its sightings are those from `first` up to `last`."""
+
+    arm: int
+    payoff: float
+    """In the game's own units."""
+    reward: float
+    """The learner's utility, scaled to [0, 1]."""
+    sightings: Sightings
+    first: int
+    last: int
+
+
+class Outcomes(Record):
+    """The last round's results, by slot."""
+
+    slot: Ints
+    """Each learner's first slot."""
+    stride: int
+    """1 where each arm has its own slot, and 0 where a learner's arms share one."""
+    payoff: Floats
+    reward: Floats
+    sightings: Sightings
+    bounds: Ints
+    """Where each slot's sightings begin; the next slot's begin where they end."""
+
+    @classmethod
+    def single(cls, sightings: Sightings) -> "Outcomes":
+        """One slot, for a fleet of one."""
+        indexes, numbers = np.zeros(3, np.int32), np.zeros(2)
+        return cls(
+            slot=indexes[:1],
+            stride=0,
+            payoff=numbers[:1],
+            reward=numbers[1:],
+            sightings=sightings,
+            bounds=indexes[1:],
+        )
+
+
+def even_mix(arms: Ints) -> Floats:
+    """A padded vector that spreads 1 evenly over each learner's arms."""
+    runs = np.column_stack([arms, padded(arms) - arms]).ravel()
+    return np.column_stack([1 / arms, np.zeros(len(arms))]).ravel().repeat(runs)
+
+
+class Fleet(Record):
+    """One seat's learners, as a meta-strategy sees them."""
+
+    size: int
+    rounds: int
+    """The length of the match."""
+    round: int = 0
+    """How many rounds are over."""
+    arms: Ints
+    """The number of arms of each learner."""
+    starts: Longs
+    """Where each learner's arms begin in a padded vector over all the fleet's arms."""
+    stream: Stream
+    chosen: Ints
+    outcomes: Outcomes
+
+    @classmethod
+    def of(cls, arms: Ints, rounds: int, seed: int, outcomes: Outcomes) -> "Fleet":
+        starts = np.zeros(len(arms) + 1, np.int64)
+        padded(arms).cumsum(out=starts[1:])
+        return cls(
+            size=len(arms),
+            rounds=rounds,
+            arms=arms,
+            starts=starts,
+            stream=Stream(state=seed),
+            chosen=np.zeros(len(arms), np.int32),
+            outcomes=outcomes,
+        )
+
+    @property
+    def width(self) -> int:
+        """The length of a padded vector over all the fleet's arms."""
+        return int(self.starts[-1])
+
+    @inline
+    def span(self, learner: int) -> tuple[int, int]:
+        """Where one learner's arms lie in such a vector."""
+        return self.starts[learner], self.starts[learner + 1]
+
+    @inline
+    def feedback(self, learner: int) -> Feedback:
+        outcomes = self.outcomes
+        arm = self.chosen[learner]
+        slot = np.uint32(outcomes.slot[learner] + outcomes.stride * arm)
+        return Feedback(
+            arm,
+            outcomes.payoff[slot],
+            outcomes.reward[slot],
+            outcomes.sightings,
+            outcomes.bounds[slot],
+            outcomes.bounds[slot + 1],
+        )
+
+
+class Hooks(Record):
+    """How a game calls a seat's agent. An address of 0 means that it has no such hook.
+
+    An agent either chooses arms or, in an auction, answers bid by bid.
+    """
+
+    state: Record
+    fleet: Fleet
+    on_choose: int = 0
+    on_learn: int = 0
+    on_bid: int = 0
+
+    @inline
+    def choose(self) -> bool:
+        """Have every learner choose an arm. False if the agent failed."""
+        return self.on_choose == 0 or self._call(self.on_choose, self.fleet.address, 0) != 0
+
+    @inline
+    def learn(self) -> bool:
+        """End the round for every learner. False if the agent failed."""
+        self.fleet.round += 1
+        return self.on_learn == 0 or self._call(self.on_learn, self.fleet.address, 0) != 0
+
+    @inline
+    def bid(self, mine: int, theirs: int) -> int:
+        """The agent's answer at a state of an auction, or -1 if it failed."""
+        return self._call(self.on_bid, mine, theirs) - 1
+
+    @inline
+    def _call(self, hook: int, first: int, second: int) -> int:
+        return call(hook, self.state.address, first, second)
