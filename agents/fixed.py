@@ -1,0 +1,29 @@
+"""The baseline that never changes."""
+
+from collections.abc import Hashable
+from typing import Annotated, Any, ClassVar
+
+import pydantic
+
+from ..scenarios.base import Scenario
+from ..scenarios.compiled import Record
+from .base import MetaStrategy, Name, Seat, check_strategy
+
+
+class Unchanging(Record):
+    """With no `choose`, every learner stays on its first arm."""
+
+
+class Fixed(MetaStrategy):
+    """Plays one strategy in every auction."""
+
+    learns: ClassVar[bool] = False
+
+    name: Name = "fixed"
+    strategy: Annotated[Any, pydantic.AfterValidator(check_strategy)]
+
+    def arm_choice(self, game: Scenario) -> Hashable:
+        return (self.strategy,)
+
+    def learners(self, seat: Seat) -> Record:
+        return Unchanging()

@@ -1,0 +1,102 @@
+"""All that a Python agent is shown. Nothing here can change the game."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, overload
+
+import numpy as np
+
+from ...scenarios.compiled import Shorts2
+
+
+class Past(NamedTuple):
+    """A finished auction, from my side."""
+
+    mine: int
+    theirs: int
+    """Each player's last bid, or 0."""
+    won: bool
+    payoff: int
+    started: bool
+    """Whether I was the first to move."""
+
+
+class History(Sequence[Past]):
+    """The finished auctions of this match, oldest first."""
+
+    __slots__ = ("_ledger", "_length", "_position", "_stake")
+
+    def __init__(
+        self, ledger: Shorts2, length: Callable[[], int], position: int, stake: int
+    ) -> None:
+        self._ledger = ledger.data.toreadonly()
+        self._length, self._position, self._stake = length, position, stake
+
+    def __len__(self) -> int:
+        return self._length()
+
+    @overload
+    def __getitem__(self, index: int) -> Past: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Past]: ...
+    def __getitem__(self, index: int | slice) -> Past | list[Past]:
+        try:
+            chosen = range(self._length())[index]
+        except IndexError:
+            raise IndexError(f"view.history has {len(self)} auctions so far") from None
+        return list(map(self._past, chosen)) if isinstance(chosen, range) else self._past(chosen)
+
+    def __repr__(self) -> str:
+        return f"<History of {len(self)} auctions>"
+
+    def _past(self, row: int) -> Past:
+        mine, theirs = self._ledger[row, 1 + self._position], self._ledger[row, 2 - self._position]
+        won = mine > theirs
+        return Past(mine, theirs, won, self._stake * won - mine, self._started(row))
+
+    def _started(self, row: int) -> bool:
+        return bool(self._ledger[row, 0] == self._position)
+
+
+class View(NamedTuple):
+    """What `bid(view)` knows when it is its turn."""
+
+    mine: int
+    """My last bid in this auction, or 0."""
+    theirs: int
+    """The bid to beat, or 0."""
+    stake: int
+    budget: int
+    round: int
+    """How many auctions of this match are over."""
+    rounds: int
+    history: History
+    rng: np.random.Generator
+    memory: dict[Any, Any]
+    """Mine to fill. It lasts for one match."""
+
+    @property
+    def started(self) -> bool:
+        """Whether I was the first to move in this auction."""
+        return self.history._started(self.round)
+
+
+class SeatView(NamedTuple):
+    """What a class with `choose` and `learn` is built with."""
+
+    arms: int
+    rounds: int
+    rng: np.random.Generator
+    names: tuple[str, ...]
+    """The name of each arm."""
+
+
+class FeedbackView(NamedTuple):
+    """What `learn` is told after each round."""
+
+    arm: int
+    payoff: float
+    """In the game's own units."""
+    reward: float
+    """My utility, scaled to [0, 1]."""
+    revealed: Mapping[int, float]
+    """The rewards of the other arms, where they were seen."""

@@ -1,0 +1,72 @@
+"""The built-in agents, and how anything that names an agent becomes an entrant."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ..scenarios.errors import InputError, unknown
+from .base import MetaStrategy
+from .elp import ELP
+from .escalator import Escalator
+from .exp3 import Exp3
+from .fixed import Fixed
+from .malicious import Malicious
+from .oneill import ONeill
+from .plugins.plugin import Plugin
+from .plugins.sources import ObjectSource, Source, find_source
+from .random_arm import Random
+from .threshold_elp import ThresholdELP
+
+BUILT_INS: dict[str, type[MetaStrategy]] = {
+    agent.model_fields["name"].default: agent
+    for agent in (
+        ELP,
+        ThresholdELP,
+        ONeill,
+        Malicious,
+        Escalator,
+        Fixed,
+        Exp3,
+        Random,
+    )
+}
+
+AgentLike = MetaStrategy | Callable[..., Any] | str | os.PathLike[str]
+
+
+def entrant(agent: AgentLike, /, **settings: Any) -> MetaStrategy:
+    """An entrant, from a built-in's name, a file, "module:Class", a function or a class.
+
+    `name`, `spite` and `arms` are Outbid's. Other settings go to the agent itself.
+    """
+    return entrant_in(Path(), agent, settings)
+
+
+def entrant_in(folder: Path, agent: AgentLike, settings: dict[str, Any]) -> MetaStrategy:
+    """The same, with paths taken from a folder."""
+    if isinstance(agent, str | os.PathLike):
+        reference = os.fspath(agent).strip()
+        if reference.lower() in BUILT_INS:
+            return BUILT_INS[reference.lower()](**settings)
+        if source := find_source(reference, folder):
+            return _plugin(source, settings)
+        raise InputError(unknown("agent", reference, BUILT_INS) + " (an agent's file ends in .py)")
+    if isinstance(agent, type) and issubclass(agent, MetaStrategy):
+        agent, settings = agent(**settings), {}
+    if isinstance(agent, MetaStrategy):
+        if settings:
+            agent = type(agent)(**{**dict(agent), **settings})
+        if agent.is_built_in or isinstance(agent, Plugin):
+            return agent
+        return _plugin(ObjectSource(agent), {"name": agent.name, "spite": agent.spite})
+    if not callable(agent):
+        hint = "; enter its class, which is built afresh for each match" * hasattr(agent, "choose")
+        raise InputError(f"{agent!r:.60} is not an agent{hint}")
+    return _plugin(ObjectSource(agent), settings)
+
+
+def _plugin(source: Source, settings: dict[str, Any]) -> Plugin:
+    own = dict(settings)
+    common = {key: own.pop(key) for key in ("name", "spite", "arms") if key in own}
+    return Plugin(**{"name": source.stem, **common}, source=source, settings=own)
