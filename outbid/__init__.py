@@ -1,0 +1,28 @@
+"""Fast tournaments between learning agents."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .agents import entrant
+    from .leaderboards import Leaderboard
+    from .scenarios import InputError
+    from .tournament import Results, Tournament, load
+
+__all__ = ["InputError", "Leaderboard", "Results", "Tournament", "entrant", "load"]
+
+_LAYERS = ("scenarios", "agents", "tournament", "leaderboards")
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `outbid --help` need not wait for numba and Mesa."""
+    if name in _LAYERS:
+        return importlib.import_module(f".{name}", __name__)
+    if name in __all__:
+        layers = (importlib.import_module(f".{layer}", __name__) for layer in _LAYERS)
+        return next(getattr(layer, name) for layer in layers if name in layer.__all__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_LAYERS]

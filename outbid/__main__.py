@@ -1,0 +1,5 @@
+"""`python -m outbid`."""
+
+from .cli import main
+
+main()

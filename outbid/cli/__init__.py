@@ -1,0 +1,42 @@
+"""The command line: a thin layer over the Python API.
+
+Each command imports what it needs when it runs, so that `--help` and completion are instant.
+"""
+
+import sqlite3
+import sys
+
+import typer
+
+from . import listing, run, solve
+
+app = typer.Typer(
+    help="Fast tournaments between learning agents.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(run.run)
+app.command()(solve.solve)
+app.command("list")(listing.list_all)
+
+
+def main() -> None:
+    """Exit with 0 for success, 2 for bad input and 1 for anything else."""
+    try:
+        app(prog_name="outbid")
+    except (OSError, sqlite3.OperationalError) as error:
+        _fail(f"{error}. Finished matches are kept, and the same command carries on.", 1)
+    except ValueError as error:
+        from ..scenarios import InputError
+
+        if not isinstance(error, InputError):
+            raise
+        _fail(str(error), 2)
+
+
+def _fail(message: str, status: int) -> None:
+    shown = (each if each.isprintable() else repr(each)[1:-1] for each in message)
+    print("Error:", "".join(shown), file=sys.stderr)
+    sys.exit(status)

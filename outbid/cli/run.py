@@ -1,0 +1,58 @@
+"""`outbid run`."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Source = Annotated[
+    str, typer.Argument(metavar="[FILE or PRESET]", help="A tournament file, or a preset's name.")
+]
+
+
+def run(
+    source: Source = "dollar-auction",
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The output folder.  [default: results/NAME]"),
+    ] = None,
+    rounds: Annotated[int | None, typer.Option(metavar="N", help="Rounds in each match.")] = None,
+    repetitions: Annotated[
+        int | None, typer.Option(metavar="N", help="How often each line-up meets.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="The random seed.")] = None,
+    self_play: Annotated[
+        bool | None, typer.Option(help="Whether each entrant also meets itself.")
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(metavar="N", help="Matches at once.  [default: one per core]")
+    ] = None,
+    agent: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="Enter an agent's file, or a built-in. Repeatable."),
+    ] = None,
+) -> None:
+    """Play a tournament, print its leaderboard, and write its output folder."""
+    import rich.console
+
+    import outbid
+    from outbid.tournament.store import locked
+
+    given = {"rounds": rounds, "repetitions": repetitions, "seed": seed, "self_play": self_play}
+    options = {key: value for key, value in given.items() if value is not None}
+    tournament = outbid.load(source, *map(outbid.entrant, agent or []), **options)
+    out = out or Path("results", Path(source).stem)
+    with locked(out):
+        command = shlex.join(["outbid", *sys.argv[1:]])
+        try:
+            results = tournament.run(out, workers, progress=True, command=command)
+        except KeyboardInterrupt:
+            sys.exit("Stopped. Finished matches are kept, and the same command carries on.")
+        board = outbid.Leaderboard(results)
+        board.write(out)
+    rich.console.Console().print(board)
+    print(f"Played {results.played:,} new matches. The results are in {out}", file=sys.stderr)
+    if not results.matches:
+        sys.exit("There is no leaderboard: too few entrants are left.")

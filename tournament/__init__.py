@@ -1,0 +1,18 @@
+"""Match models, schedules, workers, the store and its results."""
+
+from .auction_match import AuctionMatch
+from .files import TournamentFile, load, presets
+from .match import Match, MatchLog
+from .results import Results
+from .tournament import Tournament
+
+__all__ = [
+    "AuctionMatch",
+    "Match",
+    "MatchLog",
+    "Results",
+    "Tournament",
+    "TournamentFile",
+    "load",
+    "presets",
+]

@@ -1,0 +1,121 @@
+"""Tournament files, and the presets, which are such files."""
+
+import contextlib
+import dataclasses
+import importlib.resources
+import os
+import tomllib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from ..agents import MetaStrategy
+from ..agents.registry import AgentLike, entrant_in
+from ..scenarios import InputError, Scenario
+from ..scenarios.errors import unknown
+from .match import Match
+from .options import Options
+from .tournament import Tournament
+
+_LARGEST = 10_000_000
+
+
+def presets() -> dict[str, Path]:
+    """The file of each preset, by name."""
+    folder = Path(str(importlib.resources.files("outbid.scenarios") / "presets"))
+    return {file.stem: file for file in sorted(folder.glob("*.toml"))}
+
+
+@dataclasses.dataclass(frozen=True)
+class TournamentFile:
+    """The contents of a tournament file. It may have no entrants."""
+
+    name: str
+    scenario: Scenario
+    entrants: list[MetaStrategy]
+    options: dict[str, Any]
+
+    @classmethod
+    def read(cls, reference: str | os.PathLike[str]) -> "TournamentFile":
+        """Read a file, or the preset with this name."""
+        name, path = os.fspath(reference), Path(reference)
+        if not path.is_file() and name.lower() in presets():
+            path = presets()[name.lower()]
+        if not path.exists() and not path.suffix:
+            raise InputError(unknown("preset", name, presets()))
+        with _at(name):
+            tables = _parse(path)
+            games = Match.games()
+            for key in tables.keys() - {*Options.model_fields, *games, "entrants"}:
+                raise InputError(unknown("key", key, [*Options.model_fields, *games, "entrants"]))
+            named = [table for table in games if table in tables]
+            if len(named) != 1 or not isinstance(tables[named[0]], dict):
+                choices = " or ".join(f"[{table}]" for table in games)
+                raise InputError(f"it must have exactly one table for its game: {choices}")
+            with _at(f"[{named[0]}]"):
+                scenario = games[named[0]].from_table(tables.pop(named[0]), path.parent)
+            entrants = _entrants(tables.pop("entrants", []), path.parent)
+            Options.of(scenario, tables)
+        return cls(name, scenario, entrants, tables)
+
+    def tournament(self, *extra: AgentLike, **options: Any) -> Tournament:
+        """The tournament, with any more entrants, and any options in place of the file's."""
+        Options.of(self.scenario, options)  # A bad one is not the fault of the file.
+        with _at(self.name):
+            return Tournament(self.scenario, [*self.entrants, *extra], **self.options | options)
+
+
+def load(reference: str | os.PathLike[str], *extra: AgentLike, **options: Any) -> Tournament:
+    """The tournament of a file or a preset, with any more entrants and any other options."""
+    return TournamentFile.read(reference).tournament(*extra, **options)
+
+
+@contextlib.contextmanager
+def _at(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    if path.suffix.lower() == ".py":
+        raise InputError("this is not a tournament file; enter an agent's file with --agent")
+    try:
+        if path.stat().st_size > _LARGEST:
+            raise InputError(f"a tournament file has up to {_LARGEST:,} bytes")
+        return _lower(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except OSError as error:
+        raise InputError(f"can't read it: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError("it is not UTF-8 text; save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"it is not valid TOML: {error}") from None
+
+
+def _lower(table: dict[str, Any], only: Iterable[str] | None = None) -> dict[str, Any]:
+    """Keys in lower case: all of them, or only those that Outbid itself reads."""
+    lowered: dict[str, Any] = {}
+    for key, value in table.items():
+        plain = key.lower().replace("-", "_")
+        plain = plain if only is None or plain in only else key
+        if plain in lowered:
+            raise InputError(f"the key {plain} is given twice")
+        lowered[plain] = _lower(value) if only is None and isinstance(value, dict) else value
+    return lowered
+
+
+def _entrants(tables: Any, folder: Path) -> list[MetaStrategy]:
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise InputError("begin each entrant with [[entrants]], in double brackets")
+    entrants = []
+    for number, table in enumerate(tables, 1):
+        with _at(f"entrant {number}"):
+            settings = _lower(table, only=("agent", "name", "spite", "arms"))
+            if not isinstance(agent := settings.pop("agent", None), str):
+                raise InputError('it needs a line such as agent = "elp"')
+            # TOML files a key under the last table above it, which is seldom what was meant.
+            for key in settings.keys() & Options.model_fields.keys():
+                raise InputError(f"{key} belongs at the top of the file, above the first table")
+            entrants.append(entrant_in(folder, agent, settings))
+    return entrants

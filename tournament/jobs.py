@@ -1,0 +1,58 @@
+"""The unit of work: one match, from a tournament's plan to its packed log."""
+
+import dataclasses
+import time
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from ..agents import Fault, FaultError, MetaStrategy
+from ..scenarios import Scenario
+from .match import Match
+from .packing import Packed, pack
+from .schedule import LineUp
+
+_SLICE = 0.25
+"""Seconds of play between reports, which bounds what a killed run loses."""
+
+
+class Job(NamedTuple):
+    """Jobs sort in their canonical order."""
+
+    repetition: int
+    line_up: LineUp
+
+
+Outcome = Packed | Fault
+
+
+@dataclasses.dataclass(frozen=True)
+class Plan:
+    """All that is needed to play any match of a tournament, anywhere."""
+
+    game: Scenario
+    model: type[Match]
+    roster: dict[str, MetaStrategy]
+    rounds: int
+    seed: int
+
+    def match(self, job: Job) -> Match:
+        line_up = [self.roster[name] for name in job.line_up]
+        return self.model(self.game, line_up, self.rounds, self.seed, job.repetition)
+
+    def play(self, jobs: Sequence[Job], stopped: Callable[[], bool] = bool) -> list[Outcome]:
+        """Play the first few jobs: until a slice of time is over, or an entrant fails."""
+        outcomes: list[Outcome] = []
+        deadline = time.monotonic() + _SLICE
+        for job in jobs:
+            try:
+                with self.match(job) as match:
+                    while match.running:
+                        if stopped():
+                            return outcomes
+                        match.advance(match.slice)
+                    outcomes.append(pack(match.log()))
+            except FaultError as error:
+                return [*outcomes, error.fault]
+            if time.monotonic() > deadline:
+                break
+        return outcomes

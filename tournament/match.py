@@ -1,0 +1,169 @@
+"""A match: a Mesa model in which a line-up plays a scenario for some rounds."""
+
+import abc
+import contextlib
+import functools
+import random
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple, Self
+
+import mesa
+import numpy as np
+from numpy.typing import NDArray
+
+from ..agents import MetaStrategy, Player, entrant
+from ..agents.registry import AgentLike
+from ..scenarios import InputError, Scenario
+from ..scenarios.compiled import Floats, Longs
+from .seeds import match_seeds
+
+MOST_ROUNDS = 1_000_000_000
+
+
+class MatchLog(NamedTuple):
+    """What a match leaves behind. Each number is a mean per round, and NaN where it is unknown."""
+
+    seats: dict[str, NDArray[Any]]
+    """A number for each seat. There is always a payoff, a utility and a regret."""
+    curves: dict[str, NDArray[Any]]
+    """A number for each checkpoint. There is always a nash_gap."""
+    seat_curves: dict[str, NDArray[Any]]
+    """A number for each seat and checkpoint."""
+    details: dict[str, NDArray[Any]]
+    """Whatever else the game keeps."""
+
+
+@functools.cache
+def checkpoints(rounds: int) -> Longs:
+    """The rounds after which a match logs its state: 1, 2, 5, 10, 20 and so on, and the last."""
+    marks = (digit * 10**power for power in range(len(str(rounds))) for digit in (1, 2, 5))
+    return np.array([*(mark for mark in marks if mark < rounds), rounds], np.int64)
+
+
+class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
+    """`step()` plays one round, and `advance(n)` plays n, through the same compiled code.
+
+    A game registers its model by subclassing: `class MyMatch(Match, plays=MyGame)`.
+
+    Attributes:
+        game: The scenario.
+        players: The Mesa agents, in the order of the entrants.
+        round: How many rounds are over.
+    """
+
+    _models: ClassVar[dict[type[Scenario], type["Match"]]] = {}
+
+    behaviour: ClassVar[int] = 1
+    """Raise this with any change that alters results, so that stored matches are played again."""
+
+    slice: int = 100_000
+    """The most rounds in one call of compiled code, which Ctrl-C can't interrupt."""
+
+    def __init_subclass__(cls, plays: type[Scenario] | None = None, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if plays:
+            Match._models[plays] = cls
+
+    @staticmethod
+    def games() -> dict[str, type[Scenario]]:
+        """Every scenario that has a match model, by the name of its table."""
+        return {game.table: game for game in Match._models}
+
+    @staticmethod
+    def model_for(game: Scenario) -> type["Match"]:
+        """The match model of a scenario."""
+        for kind in type(game).__mro__:
+            if kind in Match._models:
+                return Match._models[kind]
+        raise InputError(f"{game!r:.60} is not a scenario that any match model plays")
+
+    def __init__(
+        self,
+        game: Scenario,
+        entrants: Sequence[AgentLike],
+        rounds: int | None = None,
+        seed: int = 1,
+        repetition: int = 0,
+    ) -> None:
+        self.rounds = game.rounds if rounds is None else rounds
+        if not 1 <= self.rounds <= MOST_ROUNDS:
+            raise InputError(f"a match has from 1 to {MOST_ROUNDS:,} rounds, not {self.rounds:,}")
+        line_up = [entrant(each) for each in entrants]
+        referee, seeds = match_seeds(seed, [each.name for each in line_up], repetition)
+        super().__init__(rng=referee)
+        self.game, self.round, self.checkpoints = game, 0, checkpoints(self.rounds)
+        self.players: list[Player] = []
+        self._undo = contextlib.ExitStack()
+        if not all(each.is_built_in for each in line_up):
+            random.seed(referee)
+            np.random.seed(referee % 2**32)
+        try:
+            self.seat([each.resolve(game, self._undo) for each in line_up], referee, seeds)
+        except BaseException:
+            self.close()
+            raise
+        finally:
+            # Mesa 3.3 counts agents in a dictionary of its own that would keep every model alive.
+            getattr(mesa.Agent, "_ids", {}).pop(self, None)
+
+    @abc.abstractmethod
+    def seat(self, line_up: list[MetaStrategy], referee: int, seeds: list[int]) -> None:
+        """Set the game up, and append a Player for each entrant to `players`."""
+
+    @abc.abstractmethod
+    def play(self, until: int) -> None:
+        """Play on until that many rounds are over."""
+
+    @abc.abstractmethod
+    def payoffs(self) -> Floats:
+        """Each seat's mean payoff per round so far."""
+
+    @abc.abstractmethod
+    def log(self) -> MatchLog:
+        """The log so far. Its curves end at the present round."""
+
+    def advance(self, rounds: int | None = None) -> Self:
+        """Play some rounds, or all that are left, without collecting data on the way."""
+        end = self.rounds if rounds is None else min(self.round + rounds, self.rounds)
+        while self.round < end:
+            until = min(self.round + self.slice, end)
+            self.play(until)
+            self.round = until
+        self.running = self.round < self.rounds
+        return self
+
+    def step(self) -> None:
+        """Play one round, and add it to the data collector."""
+        if self.round < self.rounds:
+            self.advance(1)
+            self.datacollector.collect(self)
+
+    @property
+    def logged(self) -> int:
+        """How many checkpoints the curves have reached, counting one that is under way."""
+        return int(self.checkpoints.searchsorted(self.round)) + 1
+
+    @property
+    def nash_gap(self) -> float:
+        """The Nash gap as it stands."""
+        return float(self.log().curves["nash_gap"][-1]) if self.round else np.nan
+
+    def reporters(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """What the data collector reads from the model, and from each player."""
+        return {"round": "round", "nash_gap": "nash_gap"}, {"name": "name", "payoff": "payoff"}
+
+    @functools.cached_property
+    def datacollector(self) -> mesa.DataCollector:
+        return mesa.DataCollector(*self.reporters())
+
+    def close(self) -> None:
+        """Unload any plug-ins, and free the match's memory without waiting for the collector."""
+        self._undo.close()
+        for each in (*self.players, self):
+            vars(each).clear()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()

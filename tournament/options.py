@@ -1,0 +1,26 @@
+"""A tournament's own settings."""
+
+from typing import Annotated, Any
+
+import pydantic
+
+from ..scenarios import Scenario
+from ..scenarios.settings import Positive, Settings, Whole
+from .match import MOST_ROUNDS
+
+
+class Options(Settings):
+    rounds: Annotated[Whole, pydantic.Field(ge=1, le=MOST_ROUNDS)]
+    """In each match."""
+    repetitions: Annotated[Whole, pydantic.Field(ge=1, le=1_000_000)]
+    """How often each line-up meets."""
+    seed: Whole = 1
+    self_play: bool = False
+    """Whether each entrant also meets copies of itself."""
+    move_timeout: Positive = 10.0
+    """Seconds, for one call of a plug-in."""
+
+    @classmethod
+    def of(cls, scenario: Scenario, given: dict[str, Any]) -> "Options":
+        """The given options, with the scenario's own lengths where there are none."""
+        return cls(**{"rounds": scenario.rounds, "repetitions": scenario.repetitions, **given})

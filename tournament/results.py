@@ -1,0 +1,218 @@
+"""A finished run, as tables."""
+
+import functools
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pydantic
+
+from ..agents import Fault
+from ..scenarios import InputError
+from ..scenarios.auction import Trace
+from ..scenarios.compiled import Longs
+from ..scenarios.errors import unknown
+from .averages import Averages
+from .match import MatchLog, checkpoints
+from .packing import unpack
+from .schedule import LineUp, label
+from .store import Store, StoredLineUp
+
+
+class Setup(pydantic.BaseModel):
+    """What a run played, as the store keeps it."""
+
+    model_config = pydantic.ConfigDict(frozen=True, defer_build=True)
+
+    title: str
+    unit: str
+    baseline: tuple[str, float] | None
+    game: str
+    scenario: dict[str, Any]
+    options: dict[str, Any]
+    entrants: dict[str, dict[str, Any]]
+    arms: dict[str, tuple[str, ...]]
+    versions: dict[str, str]
+    command: str | None
+
+
+class Results:
+    """The results of a run in an output folder: the last, unless its number is given.
+
+    Each table is read from the store when it is first asked for. Numbers are means per round, in
+    the game's own units, and NaN where they can't be known.
+
+    Attributes:
+        setup: The scenario, the roster, the settings and the versions.
+        line_ups: The names in each line-up that counts.
+        played: How many matches the run had to play, if this object came from running it.
+    """
+
+    def __init__(
+        self,
+        folder: str | os.PathLike[str],
+        run: int | None = None,
+        *,
+        played: int = 0,
+        scratch: object = None,
+    ) -> None:
+        self.folder, self.played = Path(folder).absolute(), played
+        self._scratch = scratch  # A temporary folder lasts while something holds it.
+        with Store(Path(folder)) as store:
+            self.run, setup = store.run(run)
+            self._line_ups = store.line_ups(self.run)
+            self._faults = store.faults(self.run)
+        self.setup = Setup(**setup)
+
+    def __repr__(self) -> str:
+        return f"<Results of {self.matches:,} matches: {self.setup.title}>"
+
+    @property
+    def line_ups(self) -> list[LineUp]:
+        return [each.names for each in self._line_ups]
+
+    @property
+    def matches(self) -> int:
+        """How many matches count."""
+        return sum(each.repetitions for each in self._line_ups)
+
+    @property
+    def faults(self) -> pd.DataFrame:
+        """Why each disqualified entrant is out."""
+        return pd.DataFrame(self._faults, columns=list(Fault._fields))
+
+    @functools.cached_property
+    def seats(self) -> pd.DataFrame:
+        """A row for each seat of each match."""
+        frames = []
+        for places, repetitions, log in self._logs(self._line_ups):
+            size = log.seats["payoff"].shape[1]
+            keys = {
+                "place": places.repeat(size),
+                "repetition": repetitions.repeat(size),
+                "seat": np.tile(np.arange(size), len(places)),
+            }
+            frames.append(pd.DataFrame(keys | {k: v.ravel() for k, v in log.seats.items()}))
+        if not frames:
+            columns = ["lineup", "entrant", "repetition", "seat", "payoff", "utility", "regret"]
+            return pd.DataFrame(columns=columns)
+        table = pd.concat(frames).sort_values(["place", "repetition", "seat"], ignore_index=True)
+        return self._named(table, self._line_ups)
+
+    @functools.cached_property
+    def payoffs(self) -> pd.DataFrame:
+        """A row for each side of each pair in each match.
+
+        With more than two seats, an entrant's payoff against each opponent is its payoff in the
+        match. An entrant that plays alone is its own opponent.
+        """
+        seats = self.seats
+        first = np.arange(len(seats)) - seats["seat"].to_numpy(np.int64)
+        size = np.bincount(first)[first]
+        others = np.maximum(size - 1, 1)
+        mine = np.arange(len(seats)).repeat(others)
+        step = np.arange(len(mine)) - (others.cumsum() - others)[mine]
+        theirs = first[mine] + (step + (first[mine] + step >= mine)) % size[mine]
+        table = seats.iloc[mine].reset_index(drop=True)
+        table["opponent"] = seats["entrant"].array[theirs]
+        front = ["entrant", "opponent", "repetition"]
+        table = table[[*front, *seats.columns[4:], "lineup"]]
+        return table.sort_values(front, kind="stable", ignore_index=True)
+
+    @functools.cached_property
+    def convergence(self) -> pd.DataFrame:
+        """Each line-up's gaps at log-spaced rounds, as means over its repetitions.
+
+        Beside each measure stands the standard error of its mean, as `nash_gap_error`.
+        """
+        averages = Averages()
+        for places, _, log in self._logs(self._line_ups):
+            averages.add(places, log.curves)
+        return self._named(averages.table(round=self._rounds), self._line_ups)
+
+    @functools.cached_property
+    def learning(self) -> pd.DataFrame:
+        """Each seat's payoff and regret up to log-spaced rounds, in the same form."""
+        averages = Averages()
+        for places, _, log in self._logs(self._line_ups):
+            averages.add(places, log.seat_curves)
+        return self._named(averages.table(seat=None, round=self._rounds), self._line_ups)
+
+    def arm_mixes(self, *line_up: str) -> pd.DataFrame:
+        """The share of the rounds so far that each learner of a line-up gave to each arm."""
+        stored = self._find(line_up)
+        frames = []
+        for seat, name in enumerate(stored.names):
+            averages = Averages()
+            for places, _, log in self._logs([stored]):
+                if (plays := log.details.get(f"arms {seat}")) is not None:
+                    averages.add(places, {"share": plays / plays.sum(axis=1, keepdims=True)})
+            table = averages.table(arm=None, round=self._rounds)
+            if len(table):
+                names = self.setup.arms[name]
+                if len(names) == table["arm"].nunique():
+                    table["arm"] = np.array(names)[table["arm"]]
+                frames.append(table.assign(entrant=name, seat=seat))
+        columns = ["entrant", "seat", "arm", "round", "share"]
+        return (
+            pd.concat(frames, ignore_index=True)[columns]
+            if frames
+            else pd.DataFrame(columns=columns)
+        )
+
+    def samples(self, *line_up: str, repetition: int = 0) -> dict[int, Trace]:
+        """The first, an early and the last auction of a match, by round.
+
+        Players 0 and 1 are the line-up's entrants in alphabetical order.
+        """
+        rows = self.details(*line_up, repetition=repetition).get("auctions", [])
+        rounds = self._rounds[[0, len(self._rounds) // 2, -1]].tolist()
+        stake = self.setup.scenario.get("stake", 0)
+        return {
+            played: Trace(stake, int(row[0]), tuple(row[2 : 2 + row[1]].tolist()))
+            for played, row in zip(rounds, rows, strict=False)
+        }
+
+    def details(self, *line_up: str, repetition: int = 0) -> dict[str, Any]:
+        """Whatever else the game logged of one match."""
+        stored = self._find(line_up)
+        if not 0 <= repetition < stored.repetitions:
+            raise InputError(f"the repetitions are 0 to {stored.repetitions - 1}, not {repetition}")
+        *_, (_, _, log) = self._logs([stored._replace(repetitions=repetition + 1)])
+        return {name: values[-1] for name, values in log.details.items()}
+
+    @property
+    def _rounds(self) -> Longs:
+        return checkpoints(self.setup.options["rounds"])
+
+    @functools.cached_property
+    def _by_names(self) -> dict[LineUp, StoredLineUp]:
+        return {each.names: each for each in self._line_ups}
+
+    def _find(self, names: Sequence[str]) -> StoredLineUp:
+        for name in names:
+            if name not in self.setup.entrants:
+                raise InputError(unknown("entrant", name, self.setup.entrants))
+        if found := self._by_names.get(tuple(sorted(names))):
+            return found
+        raise InputError(f"no match that counts has the line-up {label(tuple(names))}")
+
+    def _logs(self, line_ups: Sequence[StoredLineUp]) -> Iterator[tuple[Longs, Longs, MatchLog]]:
+        with Store(self.folder) as store:
+            for places, repetitions, layout, data in store.chunks(line_ups):
+                yield np.array(places), np.array(repetitions), unpack(layout, data)
+
+    @staticmethod
+    def _named(table: pd.DataFrame, line_ups: Sequence[StoredLineUp]) -> pd.DataFrame:
+        """Put names in place of each row's line-up and, if it has one, its seat."""
+        places = table.pop("place").to_numpy(np.int64)
+        if "seat" in table:
+            names = pd.Index([name for each in line_ups for name in each.names])
+            starts = np.cumsum([0, *(len(each.names) for each in line_ups)])
+            table.insert(0, "entrant", names[starts[places] + table["seat"].to_numpy(np.int64)])
+        labels = pd.Index([label(each.names) for each in line_ups])
+        table.insert(0, "lineup", labels[places])
+        return table

@@ -1,0 +1,69 @@
+"""Playing what a tournament needs and its store lacks, and settling who is disqualified."""
+
+import dataclasses
+from collections.abc import Callable, Iterator, Mapping
+
+from ..agents import Fault
+from .jobs import Job
+from .pool import Pool
+from .schedule import LineUp
+from .store import Store
+
+Progress = Callable[[int, int], None]
+"""Told how many matches are done, and how many there are to play."""
+
+
+@dataclasses.dataclass
+class Scheduler:
+    store: Store
+    pool: Pool
+    key: Callable[[LineUp], str]
+    progress: Progress
+    played: int = 0
+    disqualified: dict[str, Fault] = dataclasses.field(default_factory=dict)
+    _faults: dict[Job, Fault] = dataclasses.field(default_factory=dict)
+
+    def complete(self, draw: Callable[[set[str]], Mapping[LineUp, int]]) -> dict[int, int]:
+        """Play a schedule to its end. Returns the repetitions that count, by line-up id.
+
+        `draw` gives each line-up's repetitions, without the entrants that are out. Only the first
+        fault in the canonical order is ever settled, since every match before it has been played;
+        then the schedule is drawn again. So who is out never depends on the workers' timing.
+        """
+        while True:
+            wanted = draw(set(self.disqualified))
+            ids = self.store.line_up_ids({line_up: self.key(line_up) for line_up in wanted})
+            self._play(wanted, ids)
+            if not (faults := self._faults_in(wanted)):
+                return {ids[line_up]: count for line_up, count in wanted.items()}
+            first = self._faults[faults[0]]
+            self.disqualified[first.entrant] = first
+
+    def _faults_in(self, wanted: Mapping[LineUp, int]) -> list[Job]:
+        return sorted(job for job in self._faults if job.repetition < wanted.get(job.line_up, 0))
+
+    def _play(self, wanted: Mapping[LineUp, int], ids: Mapping[LineUp, int]) -> None:
+        known = self._faults_in(wanted)
+        stored = {line_up: self.store.played(ids[line_up]) for line_up in sorted(wanted)}
+
+        def missing() -> Iterator[Job]:
+            start = min((unbroken for unbroken, _ in stored.values()), default=0)
+            for repetition in range(start, max(wanted.values(), default=0)):
+                for line_up, (unbroken, others) in stored.items():
+                    if unbroken <= repetition < wanted[line_up] and repetition not in others:
+                        job = Job(repetition, line_up)
+                        if known and job >= known[0]:
+                            return
+                        yield job
+
+        count = sum(1 for _ in missing())
+        total = self.played + count
+        for batch in self.pool.play(missing(), count):
+            self.store.add(
+                (ids[job.line_up], job.repetition, outcome)
+                for job, outcome in batch
+                if not isinstance(outcome, Fault)
+            )
+            self._faults |= {job: outcome for job, outcome in batch if isinstance(outcome, Fault)}
+            self.played += len(batch)
+            self.progress(self.played, total)

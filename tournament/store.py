@@ -1,0 +1,234 @@
+"""The SQLite file that holds every match ever finished in an output folder.
+
+Rows are only ever added. A line-up's key covers all that its matches depend on, so any run can use
+them again, and a run's results are the matches of the line-ups that it lists when it finishes.
+"""
+
+import contextlib
+import datetime
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import filelock
+
+from ..agents import Fault
+from ..scenarios import InputError
+from .packing import Packed
+from .schedule import LineUp
+
+FILE = "results.sqlite"
+VERSION = 1
+
+_APPLICATION = int.from_bytes(b"OBID")
+_CHUNK = 8_000_000
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    started TEXT NOT NULL,
+    finished TEXT,
+    setup TEXT NOT NULL
+);
+CREATE TABLE lineups (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, names TEXT NOT NULL);
+CREATE TABLE layouts (id INTEGER PRIMARY KEY, fields TEXT NOT NULL UNIQUE);
+CREATE TABLE matches (
+    lineup INTEGER NOT NULL REFERENCES lineups,
+    repetition INTEGER NOT NULL,
+    layout INTEGER NOT NULL REFERENCES layouts,
+    log BLOB NOT NULL,
+    PRIMARY KEY (lineup, repetition)
+);
+CREATE TABLE run_lineups (
+    run INTEGER NOT NULL REFERENCES runs,
+    lineup INTEGER NOT NULL REFERENCES lineups,
+    repetitions INTEGER NOT NULL,
+    PRIMARY KEY (run, lineup)
+);
+CREATE TABLE faults (
+    run INTEGER NOT NULL REFERENCES runs,
+    entrant TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    message TEXT NOT NULL
+);
+PRAGMA application_id = {_APPLICATION};
+PRAGMA user_version = {VERSION};
+COMMIT;
+"""
+
+
+class StoredLineUp(NamedTuple):
+    names: LineUp
+    id: int
+    repetitions: int
+
+
+class Chunk(NamedTuple):
+    """Matches with one layout: for each, its line-up's place in a list, and its repetition."""
+
+    line_ups: list[int]
+    repetitions: list[int]
+    layout: str
+    data: bytes
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Create an output folder, and keep other processes from writing to it."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(folder.resolve() / ".lock", blocking=False, is_singleton=True)
+        lock.acquire()
+    except filelock.Timeout:
+        raise InputError(
+            f"another run is writing to {folder}; wait, or use another folder"
+        ) from None
+    except OSError as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise InputError(f"can't write to the output folder {folder}: {cause}") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+class Store:
+    """An open store. Each method that writes is one transaction."""
+
+    def __init__(self, folder: Path, write: bool = False) -> None:
+        self.path = path = folder / FILE
+        if not write and not path.is_file():
+            raise InputError(f"there are no results in {folder}: it has no {FILE}")
+        self._layouts: dict[str, int] = {}
+        try:
+            self._db = sqlite3.connect(path, timeout=60)
+        except sqlite3.Error as error:
+            raise InputError(f"can't open {path}: {error}") from None
+        try:
+            self._check(write)
+        except (sqlite3.Error, InputError) as error:
+            self._db.close()
+            raise InputError(f"can't use {path}: {error}") from None
+
+    def _check(self, write: bool) -> None:
+        if write and not self._value("SELECT count(*) FROM sqlite_master"):
+            self._db.executescript(_SCHEMA)
+        if self._value("PRAGMA application_id") != _APPLICATION:
+            raise InputError("it is not an Outbid store")
+        if (version := self._value("PRAGMA user_version")) > VERSION:
+            raise InputError(
+                f"it has format {version}, from a newer Outbid; this one reads up to {VERSION}"
+            )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._db.close()
+
+    def _value(self, query: str, *parameters: Any) -> Any:
+        row = self._db.execute(query, parameters).fetchone()
+        return row and row[0]
+
+    def begin_run(self, setup: Mapping[str, Any]) -> int:
+        query = "INSERT INTO runs (started, setup) VALUES (?, ?)"
+        try:
+            with self._db:
+                return self._db.execute(query, (_now(), json.dumps(setup))).lastrowid or 0
+        except sqlite3.OperationalError as error:
+            raise InputError(f"can't write to {self.path}: {error}") from None
+
+    def line_up_ids(self, keys: Mapping[LineUp, str]) -> dict[LineUp, int]:
+        """The id of each line-up with these keys, which is new where the key is."""
+        with self._db:
+            rows = ((key, json.dumps(names)) for names, key in keys.items())
+            self._db.executemany("INSERT OR IGNORE INTO lineups (key, names) VALUES (?, ?)", rows)
+        ids = dict(self._db.execute("SELECT key, id FROM lineups"))
+        return {names: ids[key] for names, key in keys.items()}
+
+    def played(self, line_up: int) -> tuple[int, set[int]]:
+        """How many repetitions are stored with no gap from the first, and which others are."""
+        query = "SELECT repetition FROM matches WHERE lineup = ? ORDER BY repetition"
+        unbroken, others = 0, set()
+        for (repetition,) in self._db.execute(query, (line_up,)):
+            if repetition == unbroken:
+                unbroken += 1
+            else:
+                others.add(repetition)
+        return unbroken, others
+
+    def add(self, matches: Iterable[tuple[int, int, Packed]]) -> None:
+        """Keep finished matches, each given with its line-up's id and its repetition."""
+        with self._db:
+            rows = [(*place, self._layout(log.layout), log.data) for *place, log in matches]
+            self._db.executemany("INSERT OR IGNORE INTO matches VALUES (?, ?, ?, ?)", rows)
+
+    def _layout(self, fields: str) -> int:
+        if fields not in self._layouts:
+            self._db.execute("INSERT OR IGNORE INTO layouts (fields) VALUES (?)", (fields,))
+            self._layouts[fields] = self._value("SELECT id FROM layouts WHERE fields = ?", fields)
+        return self._layouts[fields]
+
+    def finish_run(self, run: int, repetitions: Mapping[int, int], faults: Iterable[Fault]) -> None:
+        """Say how many repetitions of which line-ups count, and who was disqualified."""
+        with self._db:
+            counted = ((run, *each) for each in repetitions.items())
+            self._db.executemany("INSERT INTO run_lineups VALUES (?, ?, ?)", counted)
+            rows = ((run, *fault) for fault in faults)
+            self._db.executemany("INSERT INTO faults VALUES (?, ?, ?, ?)", rows)
+            self._db.execute("UPDATE runs SET finished = ? WHERE id = ?", (_now(), run))
+
+    def run(self, run: int | None) -> tuple[int, dict[str, Any]]:
+        """A finished run's number and set-up. The default is the last run."""
+        query = "SELECT id, finished, setup FROM runs WHERE id = coalesce(?, id) ORDER BY id DESC"
+        row = self._db.execute(query, (run,)).fetchone()
+        if not row:
+            raise InputError(f"{self.path} has no run {run or 'yet'}")
+        if not row[1]:
+            raise InputError(
+                f"run {row[0]} in {self.path} did not finish; run it again to carry on"
+            )
+        return row[0], json.loads(row[2])
+
+    def line_ups(self, run: int) -> list[StoredLineUp]:
+        """A run's line-ups, in their canonical order."""
+        query = (
+            "SELECT names, id, repetitions FROM run_lineups, lineups WHERE id = lineup AND run = ?"
+        )
+        rows = self._db.execute(query, (run,))
+        return sorted(StoredLineUp(tuple(json.loads(names)), *rest) for names, *rest in rows)
+
+    def faults(self, run: int) -> list[Fault]:
+        query = "SELECT entrant, kind, message FROM faults WHERE run = ? ORDER BY entrant"
+        return [Fault(*row) for row in self._db.execute(query, (run,))]
+
+    def chunks(self, line_ups: Iterable[StoredLineUp]) -> Iterator[Chunk]:
+        """The matches of these line-ups, a few megabytes at a time."""
+        layouts = dict(self._db.execute("SELECT id, fields FROM layouts"))
+        query = (
+            "SELECT repetition, layout, log FROM matches "
+            "WHERE lineup = ? AND repetition < ? ORDER BY repetition"
+        )
+        waiting: dict[int, list[tuple[int, int, bytes]]] = {}
+        size = 0
+
+        def flush() -> Iterator[Chunk]:
+            for layout, rows in waiting.items():
+                places, repetitions, logs = zip(*rows, strict=True)
+                yield Chunk(list(places), list(repetitions), layouts[layout], b"".join(logs))
+            waiting.clear()
+
+        for place, line_up in enumerate(line_ups):
+            for repetition, layout, log in self._db.execute(query, line_up[1:]):
+                waiting.setdefault(layout, []).append((place, repetition, log))
+                size += len(log)
+                if size > _CHUNK:
+                    yield from flush()
+                    size = 0
+        yield from flush()
+
+
+def _now() -> str:
+    return datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
