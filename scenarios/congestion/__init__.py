@@ -1,0 +1,1 @@
+"""Congestion games on networks."""

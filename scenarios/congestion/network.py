@@ -1,0 +1,99 @@
+"""A congestion game's links, costs and demand, and sets of routes through it."""
+
+import dataclasses
+import functools
+import hashlib
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..compiled import Floats, Floats2, Ints
+from .costs import Costs
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Routes:
+    """Some routes for each origin-destination pair, numbered pair by pair."""
+
+    pair_bounds: Ints
+    """Where each pair's routes begin, and where the last pair's end."""
+    route_bounds: Ints
+    """Where each route's links begin, and where the last route's end."""
+    links: Ints
+
+    @classmethod
+    def of(cls, pairs: Sequence[Sequence[Sequence[int]]]) -> "Routes":
+        """From a list, for each pair, of routes that are lists of links."""
+        routes = list(itertools.chain.from_iterable(pairs))
+        return cls(
+            np.cumsum([0, *map(len, pairs)], dtype=np.int32),
+            np.cumsum([0, *map(len, routes)], dtype=np.int32),
+            np.fromiter(itertools.chain.from_iterable(routes), np.int32),
+        )
+
+    def __len__(self) -> int:
+        return len(self.route_bounds) - 1
+
+    def __getitem__(self, route: int) -> Ints:
+        return self.links[self.route_bounds[route] : self.route_bounds[route + 1]]
+
+    @functools.cached_property
+    def pair(self) -> NDArray[np.intp]:
+        """Each route's pair."""
+        return np.arange(len(self.pair_bounds) - 1).repeat(np.diff(self.pair_bounds))
+
+    def sums(self, link_values: Floats) -> Floats:
+        """Each route's sum over its links, such as its cost."""
+        return np.add.reduceat(link_values[self.links], self.route_bounds[:-1])
+
+    def load(self, route_flows: Floats, links: int) -> Floats:
+        """Each link's flow."""
+        flows = route_flows.repeat(np.diff(self.route_bounds))
+        return np.bincount(self.links, flows, links).astype(np.float64)
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Network:
+    """Checked and complete: every pair has a positive demand, and a route.
+
+    The pairs are sorted by origin. Links may be parallel.
+    """
+
+    name: str
+    nodes: tuple[str, ...]
+    through: NDArray[np.bool_]
+    """For each node, whether a route may pass through it, and not only begin or end there."""
+    tails: Ints
+    heads: Ints
+    """Each link's nodes."""
+    costs: Costs
+    origins: Ints
+    destinations: Ints
+    demand: Floats
+    within_zones: float = 0.0
+    """The trips that begin and end in one zone, and so use no link."""
+    positions: Floats2 | None = None
+    """Each node's x and y, if they are known."""
+    allowed: Routes | None = None
+    """For a game given as sets of resources: its only routes. The links' nodes then mean nothing."""
+
+    def __repr__(self) -> str:
+        return f"<Network {self.name}: {len(self.tails):,} links, {len(self.demand):,} pairs>"
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """Changes with anything that bears on play."""
+        arrays = [
+            self.through,
+            self.tails,
+            self.heads,
+            self.origins,
+            self.destinations,
+            self.demand,
+        ]
+        arrays += self.costs.__getstate__().values()
+        arrays += dataclasses.astuple(self.allowed) if self.allowed else ()
+        texts = [repr(self.nodes).encode(), *(np.asarray(each).tobytes() for each in arrays)]
+        return hashlib.sha256(b"".join(hashlib.sha256(each).digest() for each in texts)).hexdigest()
