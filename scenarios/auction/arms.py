@@ -1,9 +1,10 @@
 """Arm sets: the strategies that a learner chooses from."""
 
+import collections
 import functools
 import hashlib
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,12 +43,20 @@ def threshold_arms(stake: int, budget: int) -> list[Strategy]:
 NAMED_SETS = {"default": default_arms, "thresholds": threshold_arms}
 
 
+def _numbered(names: Iterable[str]) -> Iterator[str]:
+    """Graphs and tables know an arm by its name, so a second "table" becomes "table #2"."""
+    seen: collections.Counter[str] = collections.Counter()
+    for name in names:
+        seen[name] += 1
+        yield name if seen[name] == 1 else f"{name} #{seen[name]}"
+
+
 class ArmSet:
     """Strategies for one stake and budget, with what is derived from them."""
 
     def __init__(self, strategies: Iterable[Strategy], budget: int) -> None:
         self.strategies = tuple(strategies)
-        self.names = tuple(strategy.name for strategy in self.strategies)
+        self.names = tuple(_numbered(strategy.name for strategy in self.strategies))
         self.budget = budget
         self.counts = np.array([len(self)], np.int32)
         if not 1 <= len(self) <= MOST_ARMS:

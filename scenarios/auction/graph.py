@@ -29,14 +29,16 @@ class PrefixGraph:
         self, names: Sequence[str], moves: Longs, makes: NDArray[np.bool_], spiteful: bool
     ) -> None:
         self.names = names
-        _, theirs, bids = decode(moves)
+        mine, theirs, bids = decode(moves)
         general = encode(ANY, theirs, bids)
         twin = np.searchsorted(moves, general).clip(max=len(moves) - 1)
         covers = makes | (makes[:, twin] & (moves[twin] == general))
         is_prefix = (~covers).astype(np.float32) @ makes.T.astype(np.float32) == 0
         opens = np.count_nonzero(makes[:, theirs == 0], axis=1)
-        exempt = ~makes.any(axis=1) & (not spiteful)
-        self.reveals: NDArray[np.bool_] = is_prefix & ((opens[:, None] == opens) | exempt)
+        # An arm with no first bid never reaches whatever other moves it has.
+        first_bids = makes[:, (mine == 0) | (mine == ANY)]
+        self.idle = np.logical_and(~first_bids.any(axis=1), not spiteful)
+        self.reveals: NDArray[np.bool_] = is_prefix & ((opens[:, None] == opens) | self.idle)
 
         # The relation is transitive, so the LP's solution is uniform over the maximal arms.
         alike = self.reveals & self.reveals.T

@@ -32,6 +32,9 @@ class Series(Record):
         self.first.snapshot(self.checkpoint)
         self.second.snapshot(self.checkpoint)
         sample = self.samples[self.checkpoint]
+        # A match that paused on the way here has left an earlier auction in this row.
+        for turn in range(self.log.length, sample[1]):
+            sample[2 + turn] = 0
         sample[0], sample[1] = self.starter, self.log.length
         for turn in range(self.log.length):
             sample[2 + turn] = self.log.answers[turn]

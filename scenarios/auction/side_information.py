@@ -37,9 +37,8 @@ class Informant(Record):
         witnesses = idle = traced.arms
         if rule == "prefix":
             told = Sightings.blank(len(arms), len(arms))
-            witnesses = arms.exploration(spiteful).witnesses
-            never = [not len(each.moves) and not spiteful for each in arms.strategies]
-            idle = bit_rows(np.array([never]))
+            graph = arms.exploration(spiteful)
+            witnesses, idle = graph.witnesses, bit_rows(graph.idle[None])
         number = {"none": NONE, "prefix": PREFIX, "trace": TRACE}[rule]
         return cls(
             rule=number, tree=arms.tree, traced=traced, told=told, witnesses=witnesses, idle=idle

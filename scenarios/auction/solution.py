@@ -41,14 +41,18 @@ class BestResponse(NamedTuple):
 def best_response(
     game: DollarAuction, opponent: StrategyLike, spite: float = 0.0, starts: bool = True
 ) -> BestResponse:
-    """The best of all ways to bid against a known strategy. Ties go to the responder's profit."""
+    """The best of all ways to bid against a known strategy.
+
+    Ties go to the responder's profit, and then to the opponent's.
+    """
     rival: Strategy = game.strategy(opponent)
     budget, earn = game.budget, interpreted(profit)
 
     def rank(mine: object, theirs: object) -> np.ndarray:
-        """Utility, then own profit, as complex numbers, which NumPy compares in that order."""
+        """Utility, then the tie-breaks, as complex numbers, which NumPy compares in that order."""
         own, other = earn(game.stake, mine, theirs), earn(game.stake, theirs, mine)
-        return np.asarray(np.round((1 - spite) * own - spite * other, 9) + 1j * own)
+        tie_break = own * (game.stake + budget) + other
+        return np.asarray(np.round((1 - spite) * own - spite * other, 9) + 1j * tie_break)
 
     # For each last bid of the opponent: my best further bid, and how the auction then ends.
     plan = np.zeros(budget + 1, np.int64)

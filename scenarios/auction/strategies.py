@@ -172,17 +172,18 @@ def _spelling(form: str, parameters: Iterable[object]) -> str:
 
 def parse(text: str, stake: int, budget: int) -> Strategy:
     """The strategy with a name such as `oneill`, `ladder(1,3,5)` or `defer(threshold(12))`."""
-    form, _, inside = "".join(text.lower().split()).partition("(")
-    if form == "defer" and inside.endswith(")"):
+    compact = re.sub(r" ?([(),]) ?", r"\1", " ".join(text.lower().split()))
+    form, _, inside = compact.partition("(")
+    if form == "defer":
+        if not inside.endswith(")"):
+            raise InputError(f"write the strategy {text!r} as defer(strategy)")
         inner = parse(inside[:-1], stake, budget)
         return Strategy(f"defer({inner.name})", inner.moves[inner.moves >= 1 << 32])
     if form not in _FORMS:
         raise InputError(unknown("strategy", form, [*_FORMS, "defer"]))
     build, parameters = _FORMS[form]
-    if not re.fullmatch(
-        ",".join([r"\d{1,9}"] * len(parameters)) + r"\)" * bool(parameters), inside
-    ):
+    values = [int(number) for number in re.findall(r"\d{1,9}", inside)]
+    if len(values) != len(parameters) or not re.fullmatch(r"\w+(\(\d{1,9}(,\d{1,9})*\))?", compact):
         numbers = ", in whole numbers" if parameters else ""
         raise InputError(f"write the strategy {text!r} as {_spelling(form, parameters)}{numbers}")
-    values = [int(number) for number in re.findall(r"\d+", inside)]
     return Strategy(_spelling(form, values), build(stake, budget, *values))
