@@ -1,0 +1,97 @@
+import numba
+import numpy as np
+import pytest
+
+from outbid.scenarios.compiled import Floats, Record, Stream, inline
+from outbid.scenarios.compiled.lanes import zeros
+from outbid.scenarios.compiled.vectors import draw
+
+
+@numba.njit
+def uniforms(stream, count):
+    return [stream.uniform() for _ in range(count)]
+
+
+@numba.njit
+def draws(weights, numbers):
+    return [draw(weights, number) for number in numbers]
+
+
+def test_a_stream_gives_splitmix64s_published_values():
+    published = [
+        6457827717110365317,
+        3203168211198807973,
+        9817491932198370423,
+        4593380528125082431,
+        16408922859458223821,
+    ]
+    stream = Stream(state=1234567)
+    assert uniforms(stream, 2) + uniforms(stream, 3) == [(x >> 11) / 2**53 for x in published]
+
+
+@pytest.mark.parametrize("arms", [1, 3, 8, 9, 26, 130])
+def test_arms_are_drawn_in_proportion_to_their_weights(arms):
+    weights, count = zeros(arms), 100_000
+    weights[:arms] = np.random.default_rng(arms).random(arms) * (np.arange(arms) % 3 != 1)
+    evenly = np.append(np.arange(count) / count, 1 - 2.0**-53)
+    counts = np.bincount(draws(weights, evenly), minlength=len(weights))
+    assert counts == pytest.approx(count * weights / weights.sum(), abs=2)
+    assert not counts[weights == 0].any()
+
+
+class Account(Record):
+    entries: Floats
+    stream: Stream
+    count: int = 0
+    balance: float = 0.5
+
+    @inline
+    def enter(self, amount):
+        self.entries[self.count] = amount
+        self.count += 1
+        self.balance += amount
+
+
+def account(**changes):
+    return Account(**{"entries": np.zeros(2), "stream": Stream(state=1)} | changes)
+
+
+def test_python_and_compiled_code_share_a_record():
+    record = account(count=1)
+    numba.njit(lambda record: record.enter(2.0))(record)
+    assert (record.entries.tolist(), record.count, record.balance) == ([0, 2], 2, 2.5)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"entries": np.zeros(2, np.int32)}, "Account.entries must be"),
+        ({"entries": np.zeros((2, 2))}, "Account.entries must be"),
+        ({"entries": np.zeros(4)[::2]}, "Account.entries must be"),
+        ({"stream": 1}, "Account.stream must be"),
+        ({"blance": 1}, "unknown fields: blance"),
+    ],
+)
+def test_a_record_refuses_a_value_that_compiled_code_would_misread(changes, message):
+    with pytest.raises(TypeError, match=message):
+        account(**changes)
+
+
+def test_a_record_names_its_missing_fields():
+    with pytest.raises(TypeError, match="entries, stream"):
+        Account()
+
+
+def test_a_record_refuses_a_field_that_it_cannot_share():
+    with pytest.raises(TypeError, match="the field label must be"):
+
+        class Labelled(Record):
+            label: str
+
+
+def test_compiled_code_cannot_replace_an_array():
+    def replace(record, entries):
+        record.entries = entries
+
+    with pytest.raises(numba.TypingError, match="not replace it"):
+        numba.njit(replace)(account(), np.zeros(2))
