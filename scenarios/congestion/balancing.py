@@ -1,6 +1,8 @@
 """Equilibrium over fixed sets of routes, by gradient projection.
 
-A sweep visits each pair in turn, and shifts flow from its dearer routes to its cheapest.
+A sweep visits each pair in turn, and shifts flow from its dearer routes to its cheapest. Pairs
+that share a steep link undo each other's shifts, and only creep towards the trade that suits them
+both. So after each sweep, all pairs coast on together, which saves most of the sweeps in a jam.
 """
 
 import numpy as np
@@ -13,10 +15,13 @@ from .route_list import RouteList
 _ROUNDING = 1e-15
 # Enough halvings to find a flow of 1e-300, which a power near 0 can call for.
 _TRIALS = 1000
+_SWEEPS = 200
+# The furthest that coasting goes, as a multiple of the last move. From 1 to 3 all do about as well.
+_MOMENTUM = 1.5
 
 
 class _Links(Record):
-    """The links' state, and the shift in hand: the links that one route has and another lacks."""
+    """The links' state, and the shift in hand: the first `size` of the `changed` links."""
 
     table: CostTable
     flows: Floats
@@ -24,8 +29,10 @@ class _Links(Record):
     slopes: Floats
     counts: Ints
     """Zeros between uses."""
+    drift: Floats
     changed: Ints
-    signs: Floats
+    rates: Floats
+    """For each changed link, the flow that it gains for each unit that is shifted."""
     before: Floats
     size: int = 0
 
@@ -41,24 +48,28 @@ class _Links(Record):
             self.counts[routes.links[at]] += step
 
     @inline
+    def include(self, link: int, rate: float) -> None:
+        self.changed[self.size], self.rates[self.size] = link, rate
+        self.before[self.size] = self.flows[link]
+        self.size += 1
+
+    @inline
     def gather(self, routes: RouteList, route: int) -> None:
         for at in range(routes.route_bounds[route], routes.route_bounds[route + 1]):
             link = routes.links[at]
             if self.counts[link]:
-                self.changed[self.size], self.signs[self.size] = link, self.counts[link]
-                self.before[self.size] = self.flows[link]
+                self.include(link, self.counts[link])
                 self.counts[link] = 0
-                self.size += 1
 
     @inline
     def saving(self) -> tuple[float, float]:
-        """What the next trip to shift would save, and how fast that falls."""
+        """What the next unit shifted would save, and how fast that falls."""
         saving = scale = slope = 0.0
         for at in range(self.size):
             link = self.changed[at]
-            saving -= self.signs[at] * self.costs[link]
-            scale += self.costs[link]
-            slope += self.signs[at] ** 2 * self.slopes[link]
+            saving -= self.rates[at] * self.costs[link]
+            scale += abs(self.rates[at]) * self.costs[link]
+            slope += self.rates[at] ** 2 * self.slopes[link]
         return (saving if abs(saving) > _ROUNDING * scale else 0.0), slope
 
     @inline
@@ -80,7 +91,7 @@ class _Links(Record):
                 break
             amount = trial
             for at in range(self.size):
-                self.set_flow(self.changed[at], self.before[at] + self.signs[at] * amount)
+                self.set_flow(self.changed[at], self.before[at] + self.rates[at] * amount)
             saving, slope = self.saving()
             if abs(saving) <= enough or (saving > 0 and amount == most):
                 break
@@ -135,6 +146,42 @@ def _sweep(
     return excess
 
 
+@kernel
+def _coast(routes: RouteList, links: _Links, pairs: Ints, earlier: Floats, steps: Floats) -> None:
+    """Carry each pair on the way that it has moved since `earlier`, as far as that pays."""
+    for link in range(len(links.flows)):
+        links.drift[link] = 0.0
+    for pair in pairs:
+        first, last = routes.pair_bounds[pair], routes.pair_bounds[pair + 1]
+        main, reach, rest = first, _MOMENTUM, 0.0
+        for route in range(first, last):
+            flow = routes.flows[route]
+            steps[route] = flow - earlier[route] if flow else 0.0
+            earlier[route] = flow
+            main = route if flow > routes.flows[main] else main
+        # The main route takes up the difference, so rounding can't pass for a saving.
+        for route in range(first, last):
+            rest += steps[route] if route != main else 0.0
+        steps[main] = -rest
+        for route in range(first, last):
+            if routes.flows[route] + reach * steps[route] < 0:
+                reach = routes.flows[route] / -steps[route]
+        for route in range(first, last):
+            steps[route] *= reach
+            if steps[route]:
+                for at in range(routes.route_bounds[route], routes.route_bounds[route + 1]):
+                    links.drift[routes.links[at]] += steps[route]
+    links.size = 0
+    for link in range(len(links.flows)):
+        if links.drift[link]:
+            links.include(link, links.drift[link])
+    share = links.shift(1.0)
+    for pair in pairs:
+        for route in range(routes.pair_bounds[pair], routes.pair_bounds[pair + 1]):
+            flow = routes.flows[route] + share * steps[route]
+            routes.flows[route] = flow if flow > _ROUNDING * routes.flows[route] else 0.0
+
+
 def balance(routes: RouteList, costs: Costs, link_flows: Floats, target: float) -> None:
     """Change the routes' flows until the excess is below the target, or a limit of work is met."""
     count = len(costs)
@@ -145,15 +192,19 @@ def balance(routes: RouteList, costs: Costs, link_flows: Floats, target: float) 
         slopes=np.empty(count),
         counts=np.zeros(count, np.int32),
         changed=np.empty(count, np.int32),
-        signs=np.empty(count),
+        drift=np.empty(count),
+        rates=np.empty(count),
         before=np.empty(count),
     )
     forks = RouteList.written(
         lambda new: _strip(new, routes, links), routes.pairs, routes.routes, routes.end
     )
     pairs = np.flatnonzero(np.diff(routes.pair_bounds) > 1).astype(np.int32)
-    route_costs = np.empty(routes.routes)
-    for _ in range(200):
-        if _sweep(forks, links, pairs, route_costs, 0.0) <= target:
+    earlier, scratch = forks.flows.copy(), np.empty(routes.routes)
+    # Shifts that could all be left without missing the target cost time, and leave dust.
+    slight = target / max(routes.routes - routes.pairs, 1)
+    for _ in range(_SWEEPS):
+        if _sweep(forks, links, pairs, scratch, slight) <= target:
             break
+        _coast(forks, links, pairs, earlier, scratch)
     routes.flows = forks.flows

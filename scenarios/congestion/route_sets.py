@@ -18,7 +18,7 @@ from .shortest_paths import Graph, Search, graph_of, grow_tree
 from .solver import Assignment
 
 # A route with less than this share of its pair's demand is a leftover of the solver's.
-_DUST = 1e-9
+_DUST = 1e-6
 
 
 def route_sets(network: Network, solved: Assignment, at_least: int) -> tuple[Routes, Floats]:
