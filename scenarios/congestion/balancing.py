@@ -104,6 +104,10 @@ def _strip(new: RouteList, old: RouteList, links: _Links) -> None:
     """Copy the routes without the links that all of a pair's share, which no shift changes."""
     for pair in range(old.pairs):
         first, last = old.pair_bounds[pair], old.pair_bounds[pair + 1]
+        if last - first == 1:
+            new.end_route(old.flows[first])
+            new.end_pair()
+            continue
         start, stop = old.route_bounds[first], old.route_bounds[last]
         for at in range(start, stop):
             links.counts[old.links[at]] += 1

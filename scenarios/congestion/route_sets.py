@@ -188,10 +188,10 @@ class _Finder(Record):
         """Add the route that was found from a fork to the list, and to the trie."""
         node, length = self.origin, 0
         while node != self.node[fork]:
-            self.touched[length] = link = self.search.via[node]
+            self.search.stack[length] = link = self.search.via[node]
             node, length = self.graph.heads[link], length + 1
         for at in range(length - 1, -1, -1):
-            fork = self.follow(fork, self.touched[at])
+            fork = self.follow(fork, self.search.stack[at])
         while fork:
             new.add_link(self.link[fork])
             fork = self.parent[fork]

@@ -7,6 +7,9 @@ import numpy as np
 from ..compiled import Floats, Ints, Record, inline, kernel
 from .network import Network
 
+# An unsigned index spares compiled code the test for a negative one.
+unsigned = np.uint64
+
 
 class Graph(Record):
     """A network's links and pairs, as compiled code reads them."""
@@ -55,6 +58,8 @@ class Search(Record):
     via: Ints
     keys: Floats
     queue: Ints
+    stack: Ints
+    """Room for a number for each node, for any use between calls."""
     waiting: int = 0
 
     @classmethod
@@ -64,6 +69,7 @@ class Search(Record):
         return cls(
             distance=np.full(nodes, np.inf),
             via=np.empty(nodes, np.int32),
+            stack=np.empty(nodes, np.int32),
             keys=np.empty(entries),
             queue=np.empty(entries, np.int32),
         )
@@ -71,29 +77,34 @@ class Search(Record):
     @inline
     def reach(self, node: int, distance: float, link: int) -> None:
         """Note a better way to a node, and queue the node."""
-        self.distance[node], self.via[node] = distance, link
+        self.distance[unsigned(node)], self.via[unsigned(node)] = distance, link
         at = self.waiting
         self.waiting += 1
-        while at > 0 and self.keys[(at - 1) >> 1] > distance:
-            above = (at - 1) >> 1
-            self.keys[at], self.queue[at] = self.keys[above], self.queue[above]
-            at = above
-        self.keys[at], self.queue[at] = distance, node
+        while at > 0 and self.keys[unsigned((at - 1) >> 1)] > distance:
+            self.move((at - 1) >> 1, at)
+            at = (at - 1) >> 1
+        self.keys[unsigned(at)], self.queue[unsigned(at)] = distance, node
 
     @inline
     def pop(self) -> int:
         """Take the nearest entry off the heap: its node, or -1 if the entry is out of date."""
-        node = self.queue[0] if self.keys[0] == self.distance[self.queue[0]] else -1
+        keys, node = self.keys, self.queue[0]
+        node = node if keys[0] == self.distance[unsigned(node)] else -1
         self.waiting -= 1
         last, at, below = self.waiting, 0, 1
         while below < last:
-            below += self.keys[below + 1] < self.keys[below]
-            if self.keys[below] >= self.keys[last]:
+            below += keys[unsigned(below + 1)] < keys[unsigned(below)]
+            if keys[unsigned(below)] >= keys[unsigned(last)]:
                 break
-            self.keys[at], self.queue[at] = self.keys[below], self.queue[below]
+            self.move(below, at)
             at, below = below, 2 * below + 1
-        self.keys[at], self.queue[at] = self.keys[last], self.queue[last]
-        return node
+        self.move(last, at)
+        return int(node)
+
+    @inline
+    def move(self, source: int, target: int) -> None:
+        self.keys[unsigned(target)] = self.keys[unsigned(source)]
+        self.queue[unsigned(target)] = self.queue[unsigned(source)]
 
 
 @kernel
@@ -102,18 +113,29 @@ def grow_tree(tree: Search, graph: Graph, link_costs: Floats, origin: int) -> No
     for node in range(len(tree.distance)):
         tree.distance[node] = np.inf
     tree.reach(origin, 0.0, -1)
-    while tree.waiting:
-        node = tree.pop()
+    stacked = 0
+    while stacked or tree.waiting:
+        if stacked:
+            stacked -= 1
+            node = tree.stack[unsigned(stacked)]
+        else:
+            node = tree.pop()
         if node < 0:
             continue
         for at in range(graph.leaving_bounds[node], graph.leaving_bounds[node + 1]):
-            link = graph.leaving[at]
-            head, distance = graph.heads[link], tree.distance[node] + link_costs[link]
-            if distance < tree.distance[head]:
-                if graph.through[head]:
-                    tree.reach(head, distance, link)
+            link = graph.leaving[unsigned(at)]
+            head = graph.heads[unsigned(link)]
+            distance = tree.distance[node] + link_costs[unsigned(link)]
+            if distance < tree.distance[unsigned(head)]:
+                tree.distance[unsigned(head)], tree.via[unsigned(head)] = distance, link
+                if not graph.through[unsigned(head)]:
+                    continue
+                # A node with one way in, such as a ramp's, can come no nearer: it skips the heap.
+                if graph.entering_bounds[head + 1] - graph.entering_bounds[head] == 1:
+                    tree.stack[unsigned(stacked)] = head
+                    stacked += 1
                 else:
-                    tree.distance[head], tree.via[head] = distance, link
+                    tree.reach(head, distance, link)
 
 
 @kernel

@@ -62,8 +62,9 @@ def _solve(network: Network, costs: Costs, gap: float) -> Assignment:
         if reached <= gap or idle == _PATIENCE:
             return _assignment(network, best, best_gap)
         routes = renewed
-        # Balancing much finer than the gap is wasted while routes are still missing.
-        balance(routes, costs, link_flows, total * max(reached / 20, gap / 4))
+        # Balancing much finer than the gap is wasted while routes are still missing. But a sweep
+        # underrates the excess where one pair's shift hides it from the next, so a stall asks more.
+        balance(routes, costs, link_flows, total * max(reached / 20, gap / 4) / 4**idle)
 
 
 def _assignment(network: Network, routes: RouteList, gap: float) -> Assignment:
@@ -89,8 +90,9 @@ def _link_flows(network: Network, routes: RouteList) -> Floats:
 def _all_or_nothing(network: Network, link_costs: Floats) -> RouteList:
     """Each pair's whole demand on its cheapest route."""
     if (allowed := network.allowed) is None:
-        none = RouteList.of(Routes.of([[]] * len(network.demand)), np.empty(0))
-        routes, _ = _renewed(network, none, link_costs)
+        bounds = np.zeros(len(network.demand) + 1, np.int32)
+        none = Routes(bounds, bounds[:1], bounds[:0])
+        routes, _ = _renewed(network, RouteList.of(none, np.empty(0)), link_costs)
         routes.flows[:] = network.demand
         return routes
     flows = np.zeros(len(allowed))
@@ -135,12 +137,12 @@ def _renew(
 
 @inline
 def _add_cheapest(new: RouteList, tree: Search, graph: Graph, node: int) -> None:
-    # The tree leads backwards, and its heap is free to serve as a stack.
+    # The tree leads backwards.
     length = 0
     while tree.distance[node] < np.inf and tree.via[node] >= 0:
-        tree.queue[length] = tree.via[node]
+        tree.stack[length] = tree.via[node]
         node = graph.tails[tree.via[node]]
         length += 1
     for at in range(length - 1, -1, -1):
-        new.add_link(tree.queue[at])
+        new.add_link(tree.stack[at])
     new.end_route(0.0)
