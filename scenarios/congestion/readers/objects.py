@@ -1,0 +1,85 @@
+"""Graphs, mappings and DataFrames."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from ...errors import InputError
+from .tables import (
+    DEMAND,
+    LINK_NUMBERS,
+    MOST_LINKS,
+    MOST_PAIRS,
+    Links,
+    Table,
+    check_size,
+    column_name,
+    find_columns,
+    node_name,
+)
+
+if TYPE_CHECKING:
+    import networkx as nx
+    import pandas as pd
+
+Attributes = Mapping[Any, Any]
+Edge = tuple[str, Any, Any, Attributes]
+"""Its place in the input, its source, its target and its attributes."""
+
+
+def edge_links(source: str, edges: Sequence[Edge], nodes: Mapping[Any, Attributes]) -> Links:
+    """From directed edges, and the nodes' attributes."""
+    columns = {"source": [edge[1] for edge in edges], "target": [edge[2] for edge in edges]}
+    for row, (place, _, _, attributes) in enumerate(edges):
+        values = list(attributes.values())
+        for name, index in find_columns(attributes, LINK_NUMBERS, f"{source}, {place}").items():
+            if name not in columns:
+                columns[name] = [None] * len(edges)
+            columns[name][row] = values[index]
+    positions = {}
+    for node, attributes in nodes.items():
+        if node_name(node) in positions:
+            raise InputError(f"{source}: two nodes have the name {node_name(node)!r}")
+        named = {column_name(key): value for key, value in attributes.items()}
+        pos = named.get("pos", (named.get("x"), named.get("y")))
+        positions[node_name(node)] = pos.strip("()[]!").split(",") if isinstance(pos, str) else pos
+    return Links(Table(source, columns, lambda row: edges[row][0]), positions)
+
+
+def graph_links(graph: "nx.Graph[Any]") -> Links:
+    check_size(graph.number_of_edges(), MOST_LINKS, "links", "the graph")
+    # networkx keeps the defaults of a GraphML file apart from the edges.
+    defaults = graph.graph.get("edge_default", {})
+    edges: list[Edge] = []
+    for tail, head, attributes in graph.edges(data=True):
+        place = f"edge from {tail!r} to {head!r}"
+        edges.append((place, tail, head, defaults | attributes))
+        if not graph.is_directed():
+            edges.append((place, head, tail, defaults | attributes))
+    return edge_links("the graph", edges, dict(graph.nodes(data=True)))
+
+
+def mapping_trips(trips: Mapping[Any, Any]) -> Table:
+    check_size(len(trips), MOST_PAIRS, "pairs", "the demand")
+    pairs = list(trips)
+    for pair in pairs:
+        if not isinstance(pair, tuple) or len(pair) != 2:
+            raise InputError(f"the demand: each key must be (origin, destination), not {pair!r}")
+    columns = {
+        "origin": [pair[0] for pair in pairs],
+        "destination": [pair[1] for pair in pairs],
+        "demand": list(trips.values()),
+    }
+    return Table("the demand", columns, lambda row: f"pair {pairs[row]!r}")
+
+
+def frame_trips(frame: "pd.DataFrame") -> Table:
+    check_size(len(frame), MOST_PAIRS, "pairs", "the demand")
+    found = find_columns(frame.columns, DEMAND, "the demand")
+    if missing := [name for name in DEMAND if name not in found]:
+        wanted = f"a DataFrame needs the columns {', '.join(DEMAND)}"
+        raise InputError(f"the demand: {wanted}, but this lacks {', '.join(missing)}")
+    columns = {
+        name: frame.iloc[:, index].astype(object).to_numpy(na_value=None).tolist()
+        for name, index in found.items()
+    }
+    return Table("the demand", columns, lambda row: f"row {frame.index[row]}")

@@ -1,0 +1,92 @@
+"""Picks the reader for each kind of input."""
+
+import math
+import numbers
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from ...errors import InputError
+from ..network import Network
+from . import graphml, objects, spreadsheets, tntp
+from .built_in import built_in
+from .checks import checked_network
+from .tables import SWAPPED, Links, Table
+
+if TYPE_CHECKING:
+    import networkx as nx
+    import pandas as pd
+
+NetworkSource: TypeAlias = "str | os.PathLike[str] | nx.Graph[Any]"
+DemandSource: TypeAlias = "str | os.PathLike[str] | Mapping[Any, float] | pd.DataFrame"
+
+_LINKS = {".tntp": tntp.read_links, ".csv": spreadsheets.read_links, ".graphml": graphml.read_links}
+_TRIPS = {".tntp": tntp.read_trips, ".csv": spreadsheets.read_trips}
+
+
+def read_network(
+    network: NetworkSource,
+    demand: "DemandSource | None" = None,
+    toll_factor: float = 0.0,
+    distance_factor: float = 0.0,
+    folder: Path = Path(),
+) -> Network:
+    """Read and check a network and its demand.
+
+    Args:
+        network: A built-in's name, a .tntp, .csv or .graphml file, or a networkx graph.
+        demand: A .tntp or .csv file, a mapping {(origin, destination): trips}, or a DataFrame
+            with the columns origin, destination and demand. It replaces a built-in's own.
+        toll_factor: The cost of one unit of a link's toll.
+        distance_factor: The cost of one unit of a link's length.
+        folder: What the paths are relative to.
+
+    Raises:
+        InputError: With the file, the line and the cause.
+    """
+    for key, factor in (("toll_factor", toll_factor), ("distance_factor", distance_factor)):
+        if not (isinstance(factor, numbers.Real) and 0 <= factor < math.inf):
+            raise InputError(f"{key} must be a number from 0 up, not {factor!r}")
+    name, links, trips = _links(network, Path(folder))
+    if demand is not None:
+        trips = _trips(demand, Path(folder))
+    if trips is None:
+        raise InputError(f"{links.table.source}: it has no trips of its own, so give a demand too")
+    return checked_network(name, links, trips, {"toll": toll_factor, "length": distance_factor})
+
+
+def _links(network: NetworkSource, folder: Path) -> tuple[str, Links, Table | None]:
+    if isinstance(network, str | os.PathLike):
+        path = folder / Path(network).expanduser()
+        if not Path(network).suffix:
+            name = "".join(os.fspath(network).lower().split())
+            return name, *built_in(name)
+        if path.suffix.lower() not in _LINKS:
+            raise InputError(f"{path}: a network file's name ends in .tntp, .csv or .graphml")
+        return path.stem, _LINKS[path.suffix.lower()](path), None
+
+    import networkx as nx
+
+    if not isinstance(network, nx.Graph):
+        kind = type(network).__name__
+        raise InputError(f"a network is a name, a path or a networkx graph, not a {kind}")
+    return str(network.name or "graph"), objects.graph_links(network), None
+
+
+def _trips(demand: DemandSource, folder: Path) -> Table:
+    if isinstance(demand, str | os.PathLike):
+        path = folder / Path(demand).expanduser()
+        if path.suffix.lower() not in _TRIPS:
+            hint = f"; {SWAPPED}" if path.suffix.lower() in _LINKS else ""
+            raise InputError(f"{path}: a demand file's name ends in .tntp or .csv{hint}")
+        return _TRIPS[path.suffix.lower()](path)
+    if isinstance(demand, Mapping):
+        return objects.mapping_trips(demand)
+
+    import pandas as pd
+
+    if not isinstance(demand, pd.DataFrame):
+        kind = type(demand).__name__
+        raise InputError(f"a demand is a path, a mapping or a DataFrame, not a {kind}")
+    return objects.frame_trips(demand)
