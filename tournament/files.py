@@ -46,13 +46,16 @@ class TournamentFile:
         with _at(name):
             tables = _parse(path)
             games = Match.games()
-            for key in tables.keys() - {*Options.model_fields, *games, "entrants"}:
-                raise InputError(unknown("key", key, [*Options.model_fields, *games, "entrants"]))
+            known = [*Options.model_fields, *games, "entrants"]
+            for key in tables:
+                if key not in known:
+                    raise InputError(unknown("key", key, known))
             named = [table for table in games if table in tables]
             if len(named) != 1 or not isinstance(tables[named[0]], dict):
                 choices = " or ".join(f"[{table}]" for table in games)
                 raise InputError(f"it must have exactly one table for its game: {choices}")
             with _at(f"[{named[0]}]"):
+                _refuse_options(tables[named[0]])
                 scenario = games[named[0]].from_table(tables.pop(named[0]), path.parent)
             entrants = _entrants(tables.pop("entrants", []), path.parent)
             Options.of(scenario, tables)
@@ -105,6 +108,13 @@ def _lower(table: dict[str, Any], only: Iterable[str] | None = None) -> dict[str
     return lowered
 
 
+def _refuse_options(table: dict[str, Any]) -> None:
+    """TOML files a key under the last table above it, which is seldom what was meant."""
+    for key in table:
+        if key in Options.model_fields:
+            raise InputError(f"{key} belongs at the top of the file, above the first table")
+
+
 def _entrants(tables: Any, folder: Path) -> list[MetaStrategy]:
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise InputError("begin each entrant with [[entrants]], in double brackets")
@@ -114,8 +124,6 @@ def _entrants(tables: Any, folder: Path) -> list[MetaStrategy]:
             settings = _lower(table, only=("agent", "name", "spite", "arms"))
             if not isinstance(agent := settings.pop("agent", None), str):
                 raise InputError('it needs a line such as agent = "elp"')
-            # TOML files a key under the last table above it, which is seldom what was meant.
-            for key in settings.keys() & Options.model_fields.keys():
-                raise InputError(f"{key} belongs at the top of the file, above the first table")
+            _refuse_options(settings)
             entrants.append(entrant_in(folder, agent, settings))
     return entrants

@@ -1,0 +1,47 @@
+"""Benchmarks, each beside a peer in the same run: `python -m benchmarks [NAME...]`.
+
+A benchmark is a module of this package whose `compare()` yields a `Comparison` for each figure.
+Modules whose names begin with an underscore are not benchmarks.
+"""
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Comparison(NamedTuple):
+    """Two rates in one unit, where more is better, and the ratio that ours should reach."""
+
+    work: str
+    unit: str
+    ours: float
+    peer: str
+    theirs: float
+    target: float
+
+    @property
+    def ratio(self) -> float:
+        return self.ours / self.theirs
+
+    def __str__(self) -> str:
+        verdict = "met" if self.ratio >= self.target else "missed"
+        return (
+            f"{self.work}: {self.ratio:,.1f} times {self.peer} "
+            f"(target {self.target:g}, {verdict})\n"
+            f"  Outbid {self.ours:,.0f} {self.unit}; {self.peer} {self.theirs:,.0f} {self.unit}"
+        )
+
+
+def rates(*jobs: Callable[[], float], trials: int = 3) -> list[float]:
+    """Each job's best rate: the work that it says it did, over this process's CPU time.
+
+    The jobs take turns, so that a busy spell on the machine falls on all of them. The first turn
+    warms up, and does not count. Time in child processes is not seen.
+    """
+    turns = [[_rate(job) for job in jobs] for _ in range(trials + 1)]
+    return [max(each) for each in zip(*turns[1:], strict=True)]
+
+
+def _rate(job: Callable[[], float]) -> float:
+    start = time.process_time()
+    return job() / (time.process_time() - start)

@@ -1,0 +1,40 @@
+"""Each process here starts afresh, as the command does."""
+
+import os
+import subprocess
+import sys
+
+COUNTING = """
+import sys
+from numba.core import event
+from outbid.cli import main
+
+sys.argv = ["outbid", "run", "--rounds", "20", "--repetitions", "1", "--workers", "1", *sys.argv[1:]]
+with event.install_recorder("numba:run_pass") as passes:
+    try:
+        main()
+    finally:
+        print(len(passes.buffer))
+"""
+
+
+def run(folder, cache, *arguments):
+    """The leaderboard, and how many steps the compiler took."""
+    command = [sys.executable, "-c", COUNTING, *arguments]
+    environment = os.environ | {"OUTBID_CACHE": str(cache)}
+    *board, steps = subprocess.check_output(command, cwd=folder, env=environment).splitlines()
+    return board, int(steps)
+
+
+def test_only_the_first_of_three_processes_compiles(tmp_path):
+    runs = [run(tmp_path, tmp_path / "cache", "--out", out) for out in "abc"]
+    board, steps = runs[0]
+    assert steps > 0
+    assert runs[1:] == [(board, 0)] * 2
+
+
+def test_a_cache_that_cannot_be_written_does_not_stop_a_run(tmp_path):
+    (tmp_path / "file").touch()
+    (tmp_path / "a.toml").write_text('self_play = true\n[auction]\n[[entrants]]\nagent = "oneill"')
+    board, _ = run(tmp_path, tmp_path / "file" / "cache", "a.toml")
+    assert any(b"oneill" in line and b"4.000" in line for line in board)
