@@ -37,7 +37,8 @@ def assess(
         earned = (utility[0] + utility[1]) / rounds
 
         if me.hooks.on_bid or rival.hooks.on_bid:
-            # Without both strategies in full, the value of staying is the one that was seen.
+            # Without both strategies in full, the value of staying is the one that was seen,
+            # and until both players have started, the coin falls only as it was seen to.
             coin = (auctions > 0) / np.maximum((auctions > 0).sum(axis=0), 1)
             staying = (coin * utility / np.maximum(auctions, 1)).sum(axis=0)
         if rival.hooks.on_bid:
@@ -50,10 +51,14 @@ def assess(
             finals = endings(options, theirs)
             totals = arm_totals(finals, me.stake, me.spite, plays, mine if chooses else mine[:0])
             best, regret = totals[BEST] / rounds, totals[HINDSIGHT] / rounds - earned
-            reply = best_reply_total(theirs.tree, me.stake, me.spite, plays) / rounds
+            replies = best_reply_total(theirs.tree, me.stake, me.spite, plays) / rounds
             if not chooses:
                 regret = np.maximum(regret, 0)
-            if not me.hooks.on_bid:
+            if me.hooks.on_bid:
+                best = np.where(coin[0] == 0.5, best, totals[HINDSIGHT] / rounds)
+                reply = (coin * replies).sum(axis=0)
+            else:
+                reply = (replies[0] + replies[1]) / 2
                 if not chooses:
                     totals = arm_totals(endings(own, theirs), me.stake, me.spite, plays, mine)
                 staying = totals[OWN] / rounds**2

@@ -51,13 +51,14 @@ def _arm_totals(
         store(totals[OWN], at, mixed)
 
 
-def best_reply_total(tree: BidTree, stake: int, spite: float, plays: Floats2) -> Floats:
-    """The total of the best reply that may depend on the auction's history and on who started.
+def best_reply_total(tree: BidTree, stake: int, spite: float, plays: Floats2) -> Floats2:
+    """The totals of the best reply that may depend on the auction's history: one row for when the
+    opponent starts, and one for when the player does.
 
     This is dynamic programming over the opponent's bid tree, from the highest bids down. The value
     of an arrival is that of the best further bid, once the opponent has bid its way there.
     """
-    total = np.empty(plays.shape[1])
+    total = np.empty((2, plays.shape[1]))
     mass = np.empty(len(tree.members) * LANES)
     _best_reply(tree, stake, spite, plays, mass, np.empty(len(tree.arrival_bid) * LANES), total)
     return total
@@ -71,7 +72,7 @@ def _best_reply(
     plays: Floats2,
     mass: Floats,
     values: Floats,
-    total: Floats,
+    total: Floats2,
 ) -> None:
     budget, bids, arrivals = tree.budget, tree.arrival_bid, tree.arrival_bounds
     for at in range(0, plays.shape[1], LANES):
@@ -106,5 +107,5 @@ def _best_reply(
                     value = answered + passing * utility(stake, spite, mine, bids[arrival])
                     store(values, arrival * LANES, larger(value, load(values, arrival * LANES)))
 
-        following = answered + larger(load(values, DEFERRED * LANES), 0.0)
-        store(total, at, 0.5 * (load(values, ROOT * LANES) + following))
+        store(total[0], at, answered + larger(load(values, DEFERRED * LANES), 0.0))
+        store(total[1], at, load(values, ROOT * LANES))

@@ -86,7 +86,7 @@ def best_reply_value(game: DollarAuction, mix: Mapping[str, float], spite: float
     plays = zeros(2 * len(mix), 1)
     plays[::2, 0] = list(mix.values())
     total = best_reply_total(game.arm_set(list(mix)).tree, game.stake, float(spite), plays)
-    return float(total[0] / plays.sum())
+    return float(total[:, 0].mean() / plays.sum())
 
 
 def malicious_duel(

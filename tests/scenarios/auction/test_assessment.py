@@ -54,7 +54,8 @@ class Onlooker:
         earned = sum(map(sum, earnings.values())) / len(self.rounds)
         own = collections.Counter(arms[seat] for _, arms in self.rounds)
         rivals = collections.Counter(arms[1 - seat] for _, arms in self.rounds)
-        opponent, sides = brute_force.Mixture(rivals), (False, True)
+        opponent = brute_force.Mixture(rivals)
+        sides = list(earnings) if None in own else (False, True)
         if None in rivals:
             opponent, sides, regret = self.habits[1 - seat], list(earnings), np.nan
         else:
@@ -167,3 +168,10 @@ def test_a_log_between_checkpoints_ends_at_the_present_round():
     onlooker = Onlooker(match)
     onlooker.watch(37)
     assert match.nash_gap == pytest.approx(onlooker.measure(0)[2] + onlooker.measure(1)[2])
+
+
+def test_an_equilibrium_played_bid_by_bid_has_no_gap_from_the_first_round():
+    game = DollarAuction(stake=20, budget=50)
+    oneill = game.strategy("oneill")
+    match = AuctionMatch(game, [lambda view: oneill(view.mine, view.theirs), ONeill()], rounds=20)
+    assert not match.advance().log().curves["nash_gap"].any()
