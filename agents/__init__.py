@@ -7,8 +7,10 @@ from .exp3 import Exp3
 from .faults import Fault, FaultError
 from .fixed import Fixed
 from .malicious import Malicious
+from .mirror_descent import MirrorDescent
 from .oneill import ONeill
 from .player import Player
+from .q_learning import QLearning
 from .random_arm import Random
 from .registry import BUILT_INS, entrant
 from .threshold_elp import ThresholdELP
@@ -24,8 +26,10 @@ __all__ = [
     "Fixed",
     "Malicious",
     "MetaStrategy",
+    "MirrorDescent",
     "ONeill",
     "Player",
+    "QLearning",
     "Random",
     "Seat",
     "ThresholdELP",

@@ -6,9 +6,10 @@ Bandit Approach" (2016), with its neighbourhoods turned the right way round. In 
 """
 
 import math
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..scenarios.base import Exploration, SideInformation
 from ..scenarios.compiled import Floats, Floats2, Record, inline
@@ -125,18 +126,20 @@ def exponential_weights(
     )
 
 
-def theory_rate(arms: int, independence: int, rounds: int) -> float:
+def theory_rate(arms: ArrayLike, independence: ArrayLike, rounds: int) -> Any:
     """Corollary 3's β. It depends on ε, the least positive γq, which is β again."""
-    rate = 1 / (2 * arms)
-    for _ in range(30 if arms > 1 else 0):
-        logarithm = math.log(6 * arms / (independence * rate))
-        rate = math.sqrt(math.log(arms) / (9 * rounds * independence * logarithm))
+    count, alpha = np.asarray(arms), np.asarray(independence)
+    rate = 1 / (2 * count)
+    for _ in range(12):
+        logarithm = np.log(6 * count / (alpha * rate))
+        # With one arm there is nothing to learn, and any rate will do.
+        rate = np.sqrt(np.log(count.clip(min=2)) / (9 * rounds * alpha * logarithm))
     return rate
 
 
 def regret_bound(arms: int, independence: int, rounds: int) -> float:
     """Corollary 3's bound on the total regret, in rewards scaled to [0, 1]."""
-    return 2 * math.log(arms) / theory_rate(arms, independence, rounds)
+    return float(2 * math.log(arms) / theory_rate(arms, independence, rounds))
 
 
 class ELP(Chooser):
@@ -157,6 +160,8 @@ class ELP(Chooser):
         graph: Exploration = seat.arms.exploration(self.spite > 0)
         if self.tuning == "adaptive":
             return exponential_weights(seat.fleet, graph.mix)
-        arms = int(seat.fleet.arms[0])
-        rate = min(theory_rate(arms, graph.independence, seat.fleet.rounds), 0.999 / (2 * arms))
-        return exponential_weights(seat.fleet, graph.mix, rate, min(0.5, rate / graph.coverage))
+        arms = seat.fleet.arms
+        rate = theory_rate(arms, graph.independence, seat.fleet.rounds).clip(max=0.999 / (2 * arms))
+        return exponential_weights(
+            seat.fleet, graph.mix, rate, (rate / graph.coverage).clip(max=0.5)
+        )

@@ -3,13 +3,25 @@
 import math
 from typing import Annotated, ClassVar
 
+import numpy as np
 import pydantic
 
 from ..scenarios.auction import DollarAuction
-from ..scenarios.compiled import Record, inline
+from ..scenarios.compiled import Floats, Floats2, Record, Stream, inline
 from ..scenarios.fleet import Feedback, Fleet
 from ..scenarios.settings import Positive, Real, Share
 from .base import MetaStrategy, Name, Seat
+
+
+@inline
+def felt(gain: float, loss_aversion: float) -> float:
+    return gain if gain >= 0 else loss_aversion * gain
+
+
+@inline
+def dares(urge: float, temperature: float, stream: Stream) -> bool:
+    """True with the chance logistic(urge / temperature)."""
+    return stream.uniform() * (1 + math.exp(-urge / temperature)) < 1
 
 
 class Gambler(Record):
@@ -30,21 +42,17 @@ class Gambler(Record):
     last_bid: int = 0
 
     @inline
-    def felt(self, gain: float) -> float:
-        return gain if gain >= 0 else self.loss_aversion * gain
-
-    @inline
     def urge(self, mine: int, bid: int) -> float:
         """How much better it feels to bid than to pass."""
         hope = min(1.0, self.wins / (self.bids + self.bids_now))
         written_off = (1 - self.sunk_cost) * mine
-        winning, losing = self.felt(self.stake - bid + written_off), self.felt(written_off - bid)
-        return hope * winning + (1 - hope) * losing - self.felt(written_off - mine)
+        winning = felt(self.stake - bid + written_off, self.loss_aversion)
+        losing = felt(written_off - bid, self.loss_aversion)
+        return hope * winning + (1 - hope) * losing - felt(written_off - mine, self.loss_aversion)
 
     @inline
     def bid(self, mine: int, theirs: int) -> int:
-        odds_against = math.exp(-self.urge(mine, theirs + 1) / self.temperature)
-        if self.fleet.stream.uniform() * (1 + odds_against) >= 1:
+        if not dares(self.urge(mine, theirs + 1), self.temperature, self.fleet.stream):
             return theirs
         self.bids_now += 1
         self.last_bid = theirs + 1
@@ -59,8 +67,55 @@ class Gambler(Record):
         self.bids_now = self.last_bid = 0
 
 
+SUNK, OTHER, OTHER_LOSS = range(3)
+
+
+class Commuters(Record):
+    """The escalator in a network. Each driver weighs its route against the best that it recalls."""
+
+    fleet: Fleet
+    loss_aversion: float
+    sunk_cost: float
+    temperature: float
+    rate: float
+    forgetting: float
+    recalled: Floats
+    """Each route's loss when the driver last took it, or NaN."""
+    minds: Floats2
+
+    @inline
+    def learn(self, learner: int, feedback: Feedback) -> None:
+        mind, stream = self.minds[learner], self.fleet.stream
+        if self.fleet.round == 1 or mind[OTHER] == feedback.arm:
+            self.look_around(learner, feedback.arm)
+        # The share of its loss that it would hope to save. A route never tried promises a tenth.
+        missed = (feedback.loss - mind[OTHER_LOSS]) / max(abs(feedback.loss), 1e-300)
+        missed = 0.1 if math.isnan(missed) else min(missed, 1.0)
+        if stream.uniform() < self.rate:
+            forfeit = felt(-self.sunk_cost * self.rate * mind[SUNK], self.loss_aversion)
+            if dares(felt(missed, self.loss_aversion) + forfeit, self.temperature, stream):
+                self.recalled[self.fleet.starts[learner] + feedback.arm] = feedback.loss
+                self.fleet.chosen[learner] = int(mind[OTHER])
+                mind[SUNK] = missed = 0
+        mind[SUNK] += max(missed, 0.0) - self.forgetting * mind[SUNK]
+
+    @inline
+    def look_around(self, learner: int, arm: int) -> None:
+        """Pick the route to compare with: one never tried or, failing that, the best recalled."""
+        mind, count = self.minds[learner], self.fleet.arms[learner]
+        mind[OTHER], mind[OTHER_LOSS] = arm, np.inf
+        for step in range(1, count):
+            other = (arm + step) % count
+            loss = self.recalled[self.fleet.starts[learner] + other]
+            if not loss >= mind[OTHER_LOSS] and not math.isnan(mind[OTHER_LOSS]):
+                mind[OTHER], mind[OTHER_LOSS] = other, loss
+
+
 class Escalator(MetaStrategy):
-    """Raises by one while it hopes to win, and the harder the more it has already sunk."""
+    """Raises by one while it hopes to win, and the harder the more it has already sunk.
+
+    In a network it stays on a route the longer, the more it has lost there.
+    """
 
     learns: ClassVar[bool] = False
 
@@ -70,27 +125,31 @@ class Escalator(MetaStrategy):
     sunk_cost: Share = 1.0
     """κ: how much of what it has bid it refuses to write off."""
     noise: Positive = 0.02
-    """The temperature of its choices, in stakes."""
+    """The temperature of its choices, in stakes, or in its own cost."""
     wins: Positive = 2.5
     bids: Positive = 5.0
     """A and N: it starts as if it had won `wins` times in `bids` bids."""
     rate: Annotated[Real, pydantic.Field(ge=0)] = 0.1
-    """The weight of each auction's experience."""
+    """The weight of each round's experience. A driver also thinks of switching this often."""
     forgetting: Share = 0.1
-    """How far, after each auction, its hope returns to where it started."""
+    """How far, after each round, its hope returns to where it started, or its sunk losses fade."""
 
     def learners(self, seat: Seat) -> Record:
-        assert isinstance(seat.game, DollarAuction)
+        fleet = seat.fleet
+        traits = self.model_dump(include={"loss_aversion", "sunk_cost", "rate", "forgetting"})
+        if not isinstance(seat.game, DollarAuction):
+            fleet.chosen[:] = np.random.default_rng(seat.seed).integers(fleet.arms)
+            recalled, minds = np.full(fleet.width, np.nan), np.zeros((fleet.size, 3))
+            return Commuters(
+                fleet=fleet, temperature=self.noise, recalled=recalled, minds=minds, **traits
+            )
         return Gambler(
-            fleet=seat.fleet,
+            fleet=fleet,
             stake=seat.game.stake,
-            loss_aversion=self.loss_aversion,
-            sunk_cost=self.sunk_cost,
             temperature=self.noise * seat.game.stake,
-            rate=self.rate,
-            forgetting=self.forgetting,
             first_wins=self.wins,
             first_bids=self.bids,
             wins=self.wins,
             bids=self.bids,
+            **traits,
         )

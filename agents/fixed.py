@@ -11,11 +11,11 @@ from .base import MetaStrategy, Name, Seat, check_strategy
 
 
 class Unchanging(Record):
-    """With no `choose`, every learner stays on its first arm."""
+    """With no `choose`, every learner stays on the arm that it has: at first, arm 0."""
 
 
 class Fixed(MetaStrategy):
-    """Plays one strategy in every auction."""
+    """Plays one strategy in every auction, or the route that is "shortest" on empty roads."""
 
     learns: ClassVar[bool] = False
 

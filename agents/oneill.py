@@ -3,8 +3,11 @@
 from collections.abc import Hashable
 from typing import ClassVar
 
-from ..scenarios.base import Scenario
+import numpy as np
+
+from ..scenarios import Congestion, Scenario
 from ..scenarios.compiled import Record
+from ..scenarios.congestion.arms import RouteArms
 from .base import MetaStrategy, Name, Seat
 from .fixed import Unchanging
 
@@ -12,7 +15,8 @@ from .fixed import Unchanging
 class ONeill(MetaStrategy):
     """Plays the equilibrium of a single auction (O'Neill, 1986), and never learns.
 
-    It opens with the one bid that no rational opponent tops, and defends it up to the budget.
+    It opens with the one bid that no rational opponent tops, and defends it up to the budget. In a
+    network each driver takes its route from the solved equilibrium.
     """
 
     learns: ClassVar[bool] = False
@@ -20,7 +24,9 @@ class ONeill(MetaStrategy):
     name: Name = "oneill"
 
     def arm_choice(self, game: Scenario) -> Hashable:
-        return ("oneill",)
+        return "default" if isinstance(game, Congestion) else ("oneill",)
 
     def learners(self, seat: Seat) -> Record:
+        if isinstance(seat.arms, RouteArms):
+            seat.fleet.chosen[:] = seat.arms.solved(np.random.default_rng(seat.seed))
         return Unchanging()

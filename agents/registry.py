@@ -12,9 +12,11 @@ from .escalator import Escalator
 from .exp3 import Exp3
 from .fixed import Fixed
 from .malicious import Malicious
+from .mirror_descent import MirrorDescent
 from .oneill import ONeill
 from .plugins.plugin import Plugin
 from .plugins.sources import ObjectSource, Source, find_source
+from .q_learning import QLearning
 from .random_arm import Random
 from .threshold_elp import ThresholdELP
 
@@ -26,8 +28,10 @@ BUILT_INS: dict[str, type[MetaStrategy]] = {
         ONeill,
         Malicious,
         Escalator,
+        MirrorDescent,
         Fixed,
         Exp3,
+        QLearning,
         Random,
     )
 }

@@ -1,18 +1,27 @@
 """ELP on a restricted set of arms."""
 
 from collections.abc import Hashable
-from typing import Literal
+from typing import Annotated, Literal
 
-from ..scenarios.base import Scenario
+import pydantic
+
+from ..scenarios import Congestion, Scenario
+from ..scenarios.congestion.arms import Detour
+from ..scenarios.settings import Real
 from .base import Name
 from .elp import ELP
 
 
 class ThresholdELP(ELP):
-    """ELP that follows O'Neill up to a threshold, which it learns (the paper's section 5)."""
+    """ELP that follows O'Neill up to a threshold, which it learns (the paper's section 5).
+
+    In a network it is ELP on the routes that are no great detour at the equilibrium's loads.
+    """
 
     name: Name = "threshold-elp"
     arms: Literal["thresholds"] = "thresholds"
+    detour: Annotated[Real, pydantic.Field(ge=0)] = 0.25
+    """In a network, it keeps the routes that cost at most 1 + this times the cheapest."""
 
     def arm_choice(self, game: Scenario) -> Hashable:
-        return self.arms
+        return Detour(self.detour) if isinstance(game, Congestion) else self.arms

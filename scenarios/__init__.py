@@ -2,11 +2,13 @@
 
 from .auction import DollarAuction
 from .base import Scenario
+from .congestion import Congestion
 from .errors import InputError
 from .feedback_graphs import exploration_lp, independence_number
 from .zero_sum import solve_zero_sum
 
 __all__ = [
+    "Congestion",
     "DollarAuction",
     "InputError",
     "Scenario",

@@ -8,8 +8,12 @@ from typing import Any, ClassVar, Literal, Protocol, Self
 from .compiled import Floats, Ints
 from .settings import Settings
 
-SideInformation = Literal["none", "prefix", "trace"]
-"""What a learner is told of the arms it did not play, where the game can tell it anything."""
+SideInformation = Literal["none", "posted", "prefix", "trace"]
+"""What a learner takes in of the arms that it did not play.
+
+"posted" is what a game shows to all, as a network does under full feedback. The last two add what
+can be deduced in an auction: from the prefix graph, or from the whole trace.
+"""
 
 
 class Arms(Protocol):
@@ -21,7 +25,10 @@ class Arms(Protocol):
 
     @property
     def names(self) -> tuple[str, ...]:
-        """The arms' names, if there is one learner. Otherwise empty."""
+        """The arms' names, by their place among a learner's."""
+
+    def names_of(self, learner: int) -> tuple[str, ...]:
+        """The names of one learner's own arms."""
 
     def identity(self) -> str:
         """What tells these arms from others of the same game and the same names."""
@@ -31,18 +38,18 @@ class Arms(Protocol):
 
 
 class Exploration(Protocol):
-    """The solved exploration LP of a feedback graph."""
+    """The solved exploration LP of a feedback graph. A number may be one for each learner."""
 
     @property
     def mix(self) -> Floats:
         """The paper's q, for each learner in turn, padded to whole blocks."""
 
     @property
-    def coverage(self) -> float:
+    def coverage(self) -> Floats | float:
         """The least chance, under q, that an arm is revealed."""
 
     @property
-    def independence(self) -> int:
+    def independence(self) -> Ints | int:
         """The graph's independence number, the paper's α."""
 
 
@@ -81,6 +88,14 @@ class Scenario(Settings, abc.ABC):
     def seats_for(self, entrants: int) -> int:
         """How many entrants meet in each match."""
         return 2
+
+    def seated(self, seats: int) -> Self:
+        """The scenario for matches of this many seats."""
+        return self
+
+    def facts(self) -> dict[str, Any]:
+        """What a report needs to know of the game itself, as JSON values."""
+        return {}
 
     def describe(self) -> dict[str, Any]:
         """Its settings, as JSON values."""

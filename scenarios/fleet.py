@@ -20,11 +20,13 @@ class Sightings(Record):
     witnesses: Bits2
     """The arms whose play would have revealed the same."""
     reward: Floats
+    loss: Floats
 
     @classmethod
     def blank(cls, capacity: int, arms: int) -> "Sightings":
         sets = np.zeros((2, capacity, -(-arms // 64)), np.uint64)
-        return cls(arms=sets[0], witnesses=sets[1], reward=np.zeros(capacity))
+        numbers = np.zeros((2, capacity))
+        return cls(arms=sets[0], witnesses=sets[1], reward=numbers[0], loss=numbers[1])
 
     @inline
     def single(self, index: int, arm: int, reward: float) -> None:
@@ -32,7 +34,7 @@ class Sightings(Record):
         for word in range(self.arms.shape[1]):
             bit = np.uint64(word == arm >> 6) << np.uint64(arm & 63)
             self.arms[index, word] = self.witnesses[index, word] = bit
-        self.reward[index] = reward
+        self.reward[index], self.loss[index] = reward, 1 - reward
 
 
 class Feedback(NamedTuple):
@@ -43,6 +45,8 @@ class Feedback(NamedTuple):
     """In the game's own units."""
     reward: float
     """The learner's utility, scaled to [0, 1]."""
+    loss: float
+    """Minus its utility, as a cost: in a network's own units, and 1 − reward in an auction."""
     sightings: Sightings
     first: int
     last: int
@@ -57,6 +61,7 @@ class Outcomes(Record):
     """1 where each arm has its own slot, and 0 where a learner's arms share one."""
     payoff: Floats
     reward: Floats
+    loss: Floats
     sightings: Sightings
     bounds: Ints
     """Where each slot's sightings begin; the next slot's begin where they end."""
@@ -64,12 +69,13 @@ class Outcomes(Record):
     @classmethod
     def single(cls, sightings: Sightings) -> "Outcomes":
         """One slot, for a fleet of one."""
-        indexes, numbers = np.zeros(3, np.int32), np.zeros(2)
+        indexes, numbers = np.zeros(3, np.int32), np.zeros(3)
         return cls(
             slot=indexes[:1],
             stride=0,
             payoff=numbers[:1],
-            reward=numbers[1:],
+            reward=numbers[1:2],
+            loss=numbers[2:],
             sightings=sightings,
             bounds=indexes[1:],
         )
@@ -130,6 +136,7 @@ class Fleet(Record):
             arm,
             outcomes.payoff[slot],
             outcomes.reward[slot],
+            outcomes.loss[slot],
             outcomes.sightings,
             outcomes.bounds[slot],
             outcomes.bounds[slot + 1],

@@ -1,6 +1,7 @@
 """Match models, schedules, workers, the store and its results."""
 
 from .auction_match import AuctionMatch
+from .congestion_match import CongestionMatch
 from .files import TournamentFile, load, presets
 from .match import Match, MatchLog
 from .results import Results
@@ -8,6 +9,7 @@ from .tournament import Tournament
 
 __all__ = [
     "AuctionMatch",
+    "CongestionMatch",
     "Match",
     "MatchLog",
     "Results",

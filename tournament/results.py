@@ -32,6 +32,7 @@ class Setup(pydantic.BaseModel):
     baseline: tuple[str, float] | None
     game: str
     scenario: dict[str, Any]
+    facts: dict[str, Any]
     options: dict[str, Any]
     entrants: dict[str, dict[str, Any]]
     arms: dict[str, tuple[str, ...]]

@@ -1,18 +1,64 @@
 """Who meets whom."""
 
+import collections
 import itertools
+import math
 from collections.abc import Iterable
+
+import numpy as np
+
+from .seeds import match_seeds
 
 LineUp = tuple[str, ...]
 """The names of the entrants in a match, sorted."""
 
+FEW = 200
+"""With more than two seats, up to this many line-ups are all played."""
 
-def round_robin(names: Iterable[str], seats: int, self_play: bool) -> list[LineUp]:
-    """Every line-up, in their canonical order."""
+
+def round_robin(names: Iterable[str], seats: int, self_play: bool, seed: int = 1) -> list[LineUp]:
+    """The line-ups, in their canonical order. With self-play, an entrant may hold several seats."""
     names = sorted(names)
+    if not names or (len(names) < seats and not self_play):
+        return []
+    possible = math.comb(len(names) + (seats - 1) * self_play, seats)
+    if seats <= 2 or possible <= FEW or len(names) <= 2:
+        choose = itertools.combinations_with_replacement if self_play else itertools.combinations
+        return list(choose(names, seats))
     mirrors = [(name,) * seats for name in names] if self_play else []
-    return sorted({*itertools.combinations(names, seats), *mirrors})
+    return sorted({*_balanced(names, seats, seed), *mirrors})
+
+
+def _balanced(names: list[str], seats: int, seed: int) -> list[LineUp]:
+    """A sample of line-ups in which all pairs meet, and about equally often.
+
+    Each line-up starts from a pair that has met least, and adds whoever has met its members least.
+    """
+    count = len(names)
+    rng = np.random.default_rng(match_seeds(seed, names, seats)[0])
+    met = np.zeros((count, count))
+    chosen: set[tuple[int, ...]] = set()
+    pairs = np.transpose(np.triu_indices(count, 1))
+    for level in itertools.count():
+        for pair in rng.permutation(pairs).tolist():
+            if met[pair[0], pair[1]] > level:
+                continue
+            members = pair
+            while len(members) < seats:
+                taken = np.bincount(members, minlength=count)
+                strain = (met[members] ** 2).sum(axis=0) + rng.random(count)
+                members.append(int(np.lexsort([strain, taken])[0]))
+            if tuple(sorted(members)) not in chosen:
+                chosen.add(tuple(sorted(members)))
+                met[np.ix_(members, members)] += 1
+        if len(chosen) >= FEW // 4 or level > 10 * FEW:
+            break
+    return [tuple(names[index] for index in members) for members in chosen]
 
 
 def label(line_up: LineUp) -> str:
-    return " vs ".join(line_up)
+    """Such as "elp vs oneill", or "3 × elp vs malicious"."""
+    if len(line_up) <= 2:
+        return " vs ".join(line_up)
+    copies = collections.Counter(line_up)
+    return " vs ".join(f"{n} × {name}" if n > 1 else name for name, n in copies.items())

@@ -49,7 +49,8 @@ class Tournament:
         self.scenario = scenario
         self.options = Options.of(scenario, options)
         self.entrants = _roster(entrants)
-        self._identities = {each.name: _identity(each, scenario) for each in self.entrants}
+        self._seated = scenario.seated(max(1, scenario.seats_for(len(self.entrants))))
+        self._identities = {each.name: _identity(each, self._seated) for each in self.entrants}
         roster = {each.name: each for each in self.entrants}
         self.plan = Plan(scenario, model, roster, self.options.rounds, self.options.seed)
         matches = sum(self._draw(set()).values())
@@ -93,8 +94,11 @@ class Tournament:
 
     def _draw(self, out: set[str]) -> dict[LineUp, int]:
         names = self.plan.roster.keys() - out
-        line_ups = round_robin(names, self.scenario.seats_for(len(names)), self.options.self_play)
-        return dict.fromkeys(line_ups, self.options.repetitions)
+        options = self.options
+        line_ups = round_robin(
+            names, self.scenario.seats_for(len(names)), options.self_play, options.seed
+        )
+        return dict.fromkeys(line_ups, options.repetitions)
 
     def _hires(self, workers: int | None) -> list[Callable[[], Hand]]:
         if workers is None:
@@ -117,13 +121,14 @@ class Tournament:
         return _hash([self._common_key, *(self._identities[name] for name in line_up)])
 
     def _setup(self, command: str | None) -> Setup:
-        game = self.scenario
+        game = self._seated
         return Setup(
             title=game.title(),
             unit=game.unit,
             baseline=game.baseline,
             game=game.table,
-            scenario=game.describe(),
+            scenario=self.scenario.describe(),
+            facts=game.facts(),
             options=self.options.model_dump(),
             entrants={each.name: each.describe() for each in self.entrants},
             arms={each.name: game.arm_set(each.arm_choice(game)).names for each in self.entrants},

@@ -1,7 +1,9 @@
 """Agents written in plain Python, and how the compiled loop calls them."""
 
+import array
 import functools
-from collections.abc import Callable
+import types
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,7 +15,7 @@ from ...scenarios.compiled import Callback, Record
 from ...scenarios.fleet import Fleet, Hooks
 from ..base import Chooser, Seat
 from ..faults import IllegalMoveError, fault_from
-from .views import FeedbackView, History, SeatView, View
+from .views import FeedbackView, History, RouteView, SeatView, Trips, View
 
 
 class Callbacks(Record):
@@ -33,7 +35,6 @@ class Guest(Chooser):
     """A function or a class of the user's, loaded for one match."""
 
     code: Callable[..., Any]
-    settings: dict[str, Any]
 
     def learners(self, seat: Seat) -> Callbacks:
         return Callbacks()
@@ -60,7 +61,7 @@ class BiddingFunction(Guest):
         assert isinstance(game, DollarAuction)
         assert seat.ledger is not None
         stake, budget, rounds = game.stake, game.budget, fleet.rounds
-        function = functools.partial(self.code, **self.settings) if self.settings else self.code
+        function = self.code
         history = History(seat.ledger, lambda: fleet.round, seat.position, stake)
         rng, new = np.random.default_rng(seat.seed), tuple.__new__
         memory: dict[Any, Any] = {}
@@ -92,11 +93,15 @@ class ChoosingClass(Guest):
 
     def connect(self, seat: Seat) -> Hooks:
         fleet, state = seat.fleet, self.learners(seat)
-        rng, counts = np.random.default_rng(seat.seed), fleet.arms.tolist()
+        rng, counts, names = (
+            np.random.default_rng(seat.seed),
+            fleet.arms.tolist(),
+            seat.arms.names_of,
+        )
         try:
             learners = [
-                self.code(SeatView(count, fleet.rounds, rng, seat.arms.names), **self.settings)
-                for count in counts
+                self.code(SeatView(count, fleet.rounds, rng, names(index)))
+                for index, count in enumerate(counts)
             ]
         except (Exception, SystemExit) as error:
             raise fault_from(self.name, error) from error
@@ -122,6 +127,29 @@ class ChoosingClass(Guest):
         return Hooks(state=state, fleet=fleet, **hooks)
 
 
+class Driver:
+    """Makes a `route(view)` function into a class that chooses and learns."""
+
+    def __init__(self, seat: SeatView, function: Callable[[RouteView], int]) -> None:
+        self.seat, self.function = seat, function
+        self.routes, self.costs = array.array("h"), array.array("d")
+        self.history = Trips(self.routes, self.costs)
+        self.seen: Mapping[int, float] = {}
+        self.memory: dict[Any, Any] = {}
+
+    def choose(self) -> int:
+        arms, rounds, rng, names = self.seat
+        played = len(self.routes)
+        return self.function(
+            RouteView(arms, names, played, rounds, self.history, self.seen, rng, self.memory)
+        )
+
+    def learn(self, feedback: FeedbackView) -> None:
+        self.routes.append(feedback.arm)
+        self.costs.append(-feedback.payoff)
+        self.seen = feedback.losses
+
+
 def _read_arm(answer: Any, count: int, fleet: Fleet) -> int:
     if isinstance(answer, int | np.integer) and type(answer) is not bool and 0 <= answer < count:
         return int(answer)
@@ -138,14 +166,22 @@ def _members(bits: bytes) -> list[int]:
 
 
 def _feedback(fleet: Fleet) -> list[FeedbackView]:
-    outcomes, feedback = fleet.outcomes, []
+    """Each learner's. Those who share a slot share one, which is why it is read-only."""
+    outcomes = fleet.outcomes
     stride, seen, bounds = outcomes.stride, outcomes.sightings, outcomes.bounds.data
+    made: dict[int, FeedbackView] = {}
+    feedback = []
     for first, arm in zip(outcomes.slot.data, fleet.chosen.data, strict=True):
         slot = first + stride * arm
-        revealed: dict[int, float] = {}
-        for index in range(bounds[slot], bounds[slot + 1]):
-            revealed |= dict.fromkeys(_members(seen.arms[index].tobytes()), seen.reward.item(index))
-        revealed.pop(arm, None)
-        payoff, reward = outcomes.payoff.item(slot), outcomes.reward.item(slot)
-        feedback.append(FeedbackView(arm, payoff, reward, revealed))
+        if slot not in made:
+            rewards: dict[int, float] = {}
+            losses: dict[int, float] = {}
+            for index in range(bounds[slot], bounds[slot + 1]):
+                arms = _members(seen.arms[index].tobytes())
+                rewards |= dict.fromkeys(arms, seen.reward.item(index))
+                losses |= dict.fromkeys(arms, seen.loss.item(index))
+            rewards.pop(arm, None)
+            own = outcomes.payoff.item(slot), outcomes.reward.item(slot)
+            made[slot] = FeedbackView(arm, *own, *map(types.MappingProxyType, (rewards, losses)))
+        feedback.append(made[slot])
     return feedback

@@ -1,16 +1,17 @@
 """An entrant whose code is the user's."""
 
 import contextlib
+import functools
 import inspect
 import types
 from typing import Any
 
-from ...scenarios.base import Scenario
+from ...scenarios import DollarAuction, Scenario
 from ...scenarios.compiled import Record
 from ..base import Chooser, MetaStrategy, Seat
 from ..faults import fault_from
 from . import pickling
-from .guests import BiddingFunction, ChoosingClass
+from .guests import BiddingFunction, ChoosingClass, Driver
 from .sources import Source
 
 _COMMON = {"name", "spite", "arms"}
@@ -50,8 +51,12 @@ class Plugin(Chooser):
                 return agent(**common, **self.settings)
             if not (_chooses(agent) if inspect.isclass(agent) else callable(agent)):
                 raise TypeError(f"{self.source.name} is not {_wanted(game.function)}")
-            kind = ChoosingClass if inspect.isclass(agent) else BiddingFunction
-            return kind(**common, code=agent, settings=self.settings)
+            code = functools.partial(agent, **self.settings) if self.settings else agent
+            if inspect.isclass(agent):
+                return ChoosingClass(**common, code=code)
+            if isinstance(game, DollarAuction):
+                return BiddingFunction(**common, code=code)
+            return ChoosingClass(**common, code=functools.partial(Driver, function=code))
         except (Exception, SystemExit) as error:
             raise fault_from(self.name, error, loading=True) from error
 

@@ -80,6 +80,50 @@ class View(NamedTuple):
         return self.history._started(self.round)
 
 
+class Trip(NamedTuple):
+    route: int
+    cost: float
+
+
+class Trips(Sequence[Trip]):
+    """One driver's trips in this match, oldest first."""
+
+    __slots__ = ("_costs", "_routes")
+
+    def __init__(self, routes: Sequence[int], costs: Sequence[float]) -> None:
+        self._routes, self._costs = routes, costs
+
+    def __len__(self) -> int:
+        return len(self._routes)
+
+    @overload
+    def __getitem__(self, index: int) -> Trip: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Trip]: ...
+    def __getitem__(self, index: int | slice) -> Trip | list[Trip]:
+        if isinstance(index, slice):
+            return list(map(Trip, self._routes[index], self._costs[index]))
+        return Trip(self._routes[index], self._costs[index])
+
+
+class RouteView(NamedTuple):
+    """What `route(view)` knows, for one driver."""
+
+    routes: int
+    """How many it may choose from. The first is the shortest on empty roads."""
+    names: tuple[str, ...]
+    """Each route's nodes."""
+    round: int
+    """How many rounds of this match are over."""
+    rounds: int
+    history: Trips
+    costs: Mapping[int, float]
+    """By route, the costs that it saw in the last round: its own or, with full feedback, all."""
+    rng: np.random.Generator
+    memory: dict[Any, Any]
+    """This driver's to fill. It lasts for one match."""
+
+
 class SeatView(NamedTuple):
     """What a class with `choose` and `learn` is built with."""
 
@@ -100,3 +144,5 @@ class FeedbackView(NamedTuple):
     """My utility, scaled to [0, 1]."""
     revealed: Mapping[int, float]
     """The rewards of the other arms, where they were seen."""
+    losses: Mapping[int, float]
+    """The loss of every arm that was seen, mine too. In a network and without spite, its cost."""

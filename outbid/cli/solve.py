@@ -9,7 +9,9 @@ from .run import Source
 
 if TYPE_CHECKING:
     from ..agents import MetaStrategy
-    from ..scenarios import DollarAuction
+    from ..scenarios import Congestion, DollarAuction
+
+_LINKS_SHOWN = 20
 
 
 def solve(
@@ -17,12 +19,16 @@ def solve(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Solve the game itself. The file needs no entrants."""
-    from ..scenarios import DollarAuction
+    from ..scenarios import Congestion, DollarAuction, InputError
     from ..tournament import TournamentFile
 
     file = TournamentFile.read(source)
-    assert isinstance(file.scenario, DollarAuction)
-    facts, lines = _solve_auction(file.scenario, file.entrants)
+    if isinstance(file.scenario, DollarAuction):
+        facts, lines = _solve_auction(file.scenario, file.entrants)
+    elif isinstance(file.scenario, Congestion):
+        facts, lines = _solve_network(file.scenario)
+    else:
+        raise InputError(f"{source}: there is no solver for [{file.scenario.table}]")
     print(
         json.dumps(facts, indent=2) if as_json else "\n".join([file.scenario.title(), "", *lines])
     )
@@ -71,3 +77,49 @@ def _solve_auction(
         f"  The learner plays {shown[0]}.",
         f"  The malicious one plays {shown[1]}.",
     ]
+
+
+def _solve_network(game: "Congestion") -> tuple[dict[str, Any], list[str]]:
+    network, selfish, best = game.roads.network, game.equilibrium, game.optimum
+    trips = float(network.demand.sum())
+    columns = {
+        "source": [network.nodes[node] for node in network.tails],
+        "target": [network.nodes[node] for node in network.heads],
+        "flow": selfish.link_flows.tolist(),
+        "cost": network.costs.at(selfish.link_flows).tolist(),
+        "optimal_flow": best.link_flows.tolist(),
+    }
+    links = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    facts = {
+        "beckmann": selfish.beckmann,
+        "total_cost": selfish.total_cost,
+        "relative_gap": selfish.relative_gap,
+        "price_of_anarchy": game.price_of_anarchy,
+        "optimal_total_cost": best.total_cost,
+        "optimum_relative_gap": best.relative_gap,
+        "trips": trips,
+        "trips_within_zones": network.within_zones,
+        "links": links,
+    }
+    lines = [f"{len(links):,} links, {len(network.demand):,} pairs, {trips:,.10g} trips."]
+    if network.within_zones:
+        lines.append(f"{network.within_zones:,.10g} more trips stay within one zone, on no link.")
+    lines += ["", f"{'':21}{'Cost of a trip':>15}{'Total cost':>20}{'Relative gap':>14}"]
+    for name, solved in (("Wardrop equilibrium", selfish), ("System optimum", best)):
+        costs = f"{solved.total_cost / trips:>15,.4f}{solved.total_cost:>20,.4f}"
+        lines.append(f"{name:21}{costs}{solved.relative_gap:>14.1e}")
+    lines += [
+        "",
+        f"Price of anarchy: {game.price_of_anarchy:.6f}",
+        f"Beckmann's objective: {selfish.beckmann:,.6f}",
+        "",
+        f"{'Link':31}{'Flow':>13}{'Cost':>13}{'Optimal flow':>13}",
+    ]
+    for link in sorted(links, key=lambda each: -each["flow"])[:_LINKS_SHOWN]:
+        name = f"{link['source']} → {link['target']}"
+        lines.append(
+            f"{name:31}{link['flow']:>13,.2f}{link['cost']:>13,.3f}{link['optimal_flow']:>13,.2f}"
+        )
+    if len(links) > _LINKS_SHOWN:
+        lines.append(f"These are the {_LINKS_SHOWN} busiest. --json gives them all.")
+    return facts, lines

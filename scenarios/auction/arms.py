@@ -75,6 +75,9 @@ class ArmSet:
     def __repr__(self) -> str:
         return f"<ArmSet of {len(self)}: {', '.join(self.names)[:200]}>"
 
+    def names_of(self, learner: int) -> tuple[str, ...]:
+        return self.names
+
     def identity(self) -> str:
         return self._digest
 

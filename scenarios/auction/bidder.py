@@ -97,7 +97,7 @@ class Bidder(Record):
         tally[np.uint32(PLAYS + 2 * self.cursor.arm + started)] += 1
         if self.hooks.on_learn:
             outcomes, reward = self.hooks.fleet.outcomes, self.reward(mine, theirs)
-            outcomes.payoff[0], outcomes.reward[0] = earned, reward
+            outcomes.payoff[0], outcomes.reward[0], outcomes.loss[0] = earned, reward, 1 - reward
             if self.informed and self.cursor.node != _OUT:
                 self.informant.see_ending(self.cursor.node, reward)
             outcomes.bounds[1] = self.informant.tell(self.cursor.arm, reward, self.reward(0, 0))

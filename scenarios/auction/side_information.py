@@ -39,7 +39,7 @@ class Informant(Record):
             told = Sightings.blank(len(arms), len(arms))
             graph = arms.exploration(spiteful)
             witnesses, idle = graph.witnesses, bit_rows(graph.idle[None])
-        number = {"none": NONE, "prefix": PREFIX, "trace": TRACE}[rule]
+        number = {"prefix": PREFIX, "trace": TRACE}.get(rule, NONE)
         return cls(
             rule=number, tree=arms.tree, traced=traced, told=told, witnesses=witnesses, idle=idle
         )
@@ -56,7 +56,7 @@ class Informant(Record):
                 passing &= ~members[np.uint32(self.tree.child[np.uint32(branch)]), word]
             traced.arms[index, word] = passing
             anyone |= passing
-        traced.reward[index] = reward
+        traced.reward[index], traced.loss[index] = reward, 1 - reward
         self.count += anyone != 0
 
     @inline
@@ -66,7 +66,7 @@ class Informant(Record):
         for word in range(members.shape[1]):
             traced.arms[index, word] = members[np.uint32(node), word]
             traced.witnesses[index, word] = members[np.uint32(node), word]
-        traced.reward[index] = reward
+        traced.reward[index], traced.loss[index] = reward, 1 - reward
         self.count += 1
 
     @inline

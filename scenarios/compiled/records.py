@@ -6,7 +6,8 @@ callers; the others are ordinary Python.
 """
 
 import inspect
-from typing import Annotated, Any, ClassVar, dataclass_transform, get_args
+import operator
+from typing import Annotated, Any, ClassVar, dataclass_transform, get_args, get_origin
 
 import numba
 import numpy as np
@@ -45,6 +46,18 @@ class RecordType(types.Type):  # type: ignore[misc]
         return self.record
 
 
+class _SeveralType(types.Type):  # type: ignore[misc]
+    """A tuple of records. Compiled code can take its length, and index it."""
+
+    def __init__(self, item: RecordType) -> None:
+        self.item = item
+        super().__init__(f"several({item})")
+
+    @property
+    def key(self) -> RecordType:
+        return self.item
+
+
 class _Number:
     """An `int`, `bool` or `float` field. Both sides may assign to it."""
 
@@ -80,6 +93,18 @@ class _Nested:
         record.__dict__[self.name] = value
 
 
+class _Several:
+    """A field that holds a tuple of records of one class, as an array of their addresses."""
+
+    def __init__(self, offset: int, name: str, kind: Any) -> None:
+        self.offset, self.name, self.type, self.words = offset, name, kind, 2
+
+    def __set__(self, record: Any, value: Any) -> None:
+        addresses = np.array([each.address for each in value], np.int64)
+        record._ints[self.offset], record._ints[self.offset + 1] = addresses.ctypes.data, len(value)
+        record.__dict__[self.name], record.__dict__[f"_{self.name}"] = tuple(value), addresses
+
+
 class _Array:
     """An array field: its address, then its shape. Only Python may swap it for another."""
 
@@ -105,7 +130,7 @@ class Record:
     Fields are given by keyword. Numbers may have a default.
     """
 
-    _fields: ClassVar[dict[str, _Number | _Nested | _Array]] = {}
+    _fields: ClassVar[dict[str, _Number | _Nested | _Several | _Array]] = {}
     _defaults: ClassVar[dict[str, Any]] = {}
     _size: ClassVar[int] = 0
     _numba_type_: ClassVar[RecordType]
@@ -136,11 +161,13 @@ class Record:
 Record._numba_type_ = RecordType(Record)
 
 
-def _field(offset: int, name: str, annotation: Any) -> _Number | _Nested | _Array:
+def _field(offset: int, name: str, annotation: Any) -> _Number | _Nested | _Several | _Array:
     if annotation in (int, bool, float):
         return _Number(offset, annotation)
     if isinstance(annotation, type) and issubclass(annotation, Record):
         return _Nested(offset, name, annotation._numba_type_)
+    if get_origin(annotation) is tuple:
+        return _Several(offset, name, _SeveralType(get_args(annotation)[0]._numba_type_))
     if isinstance(kind := (None, *get_args(annotation))[-1], types.Array):
         return _Array(offset, name, kind)
     raise TypeError(f"the field {name} must be an int, a float, a Record or an array like Floats")
@@ -164,6 +191,7 @@ class _Method(types.BoundFunction):  # type: ignore[misc]
         return self.function.get_impl_key(signature)
 
 
+@extending.register_model(_SeveralType)
 @extending.register_model(_Method)
 @extending.register_model(RecordType)
 class _Model(extending.models.PrimitiveModel):  # type: ignore[misc]
@@ -221,6 +249,8 @@ def _get(context: Any, builder: Any, kind: RecordType, record: Any, name: str) -
         return builder.load(_word(builder, record, field.offset, context.get_data_type(field.type)))
     if isinstance(field, _Nested):
         return _constant(builder, record, field.offset)
+    if isinstance(field, _Several):
+        return builder.add(record, WORD(8 * field.offset))
     pointer = context.get_data_type(field.type.dtype).as_pointer()
     data = _constant(builder, record, field.offset, pointer)
     shape = [_constant(builder, record, field.offset + axis) for axis in range(1, field.words)]
@@ -235,3 +265,27 @@ def _set(context: Any, builder: Any, signature: Any, arguments: Any, name: str) 
         raise numba.TypingError(f"compiled code may fill {name}, but not replace it")
     value = context.cast(builder, value, given, field.type)
     builder.store(value, _word(builder, record, field.offset, value.type))
+
+
+@templates.infer_global(len)
+class _Length(templates.AbstractTemplate):  # type: ignore[misc]
+    def generic(self, arguments: Any, keywords: Any) -> Any:
+        return types.int64(*arguments) if isinstance(arguments[0], _SeveralType) else None
+
+
+@templates.infer_global(operator.getitem)
+class _Item(templates.AbstractTemplate):  # type: ignore[misc]
+    def generic(self, arguments: Any, keywords: Any) -> Any:
+        several = arguments[0]
+        return several.item(several, types.int64) if isinstance(several, _SeveralType) else None
+
+
+@imputils.lower_builtin(len, _SeveralType)  # type: ignore[untyped-decorator]
+def _length(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return _constant(builder, values[0], 1)
+
+
+@imputils.lower_builtin(operator.getitem, _SeveralType, types.int64)  # type: ignore[untyped-decorator]
+def _item(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    addresses = _constant(builder, values[0], 0)
+    return _constant(builder, builder.add(addresses, builder.mul(values[1], WORD(8))), 0)

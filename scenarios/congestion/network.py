@@ -77,7 +77,7 @@ class Network:
     positions: Floats2 | None = None
     """Each node's x and y, if they are known."""
     allowed: Routes | None = None
-    """For a game given as sets of resources: its only routes. The links' nodes then mean nothing."""
+    """In a game of resources: its only routes. The links' nodes then mean nothing."""
 
     def __repr__(self) -> str:
         return f"<Network {self.name}: {len(self.tails):,} links, {len(self.demand):,} pairs>"

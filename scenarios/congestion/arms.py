@@ -1,0 +1,87 @@
+"""The drivers of one seat, and the routes that they choose from."""
+
+import dataclasses
+import functools
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..compiled import Floats, Ints
+from ..fleet import even_mix
+from .roads import Roads
+
+
+@dataclasses.dataclass(frozen=True)
+class Detour:
+    """As a choice of arms: the routes that cost at most 1 + `most` times the cheapest."""
+
+    most: float
+
+
+class RouteGraph(NamedTuple):
+    """A route reveals only itself or, under full feedback, all. Either way, q is even."""
+
+    mix: Floats
+    coverage: Floats | float
+    independence: Ints | int
+
+
+class RouteArms:
+    """Every seat has the same drivers: `drivers[pair]` for each pair, in the pairs' order.
+
+    A *slot* is a route that this seat's drivers may take.
+    """
+
+    def __init__(
+        self, roads: Roads, allowed: NDArray[np.bool_], drivers: Ints, full_feedback: bool
+    ) -> None:
+        routes = roads.choices.routes
+        self.roads, self.drivers, self.full_feedback = roads, drivers, full_feedback
+        self.route = np.flatnonzero(allowed).astype(np.int32)
+        """Each slot's route."""
+        self.slot_bounds = np.searchsorted(self.route, routes.pair_bounds).astype(np.int32)
+        self.sizes = np.diff(self.slot_bounds)
+        self.names = tuple(f"route {rank + 1}" for rank in range(self.sizes.max()))
+
+    @functools.cached_property
+    def pair(self) -> Ints:
+        """Each driver's pair."""
+        return np.arange(len(self.drivers), dtype=np.int32).repeat(self.drivers)
+
+    @functools.cached_property
+    def counts(self) -> Ints:
+        return self.sizes[self.pair]
+
+    @functools.cached_property
+    def rank(self) -> NDArray[np.intp]:
+        """Each slot's place among those of its pair: the arm that it is."""
+        return np.arange(len(self.route)) - self.slot_bounds[:-1].repeat(self.sizes)
+
+    def identity(self) -> str:
+        return ""
+
+    def names_of(self, learner: int) -> tuple[str, ...]:
+        return self._names(int(self.pair[learner]))
+
+    @functools.lru_cache(maxsize=1)  # noqa: B019 (drivers come pair by pair)
+    def _names(self, pair: int) -> tuple[str, ...]:
+        return tuple(map(self.roads.route_name, self.route[slice(*self.slot_bounds[pair:][:2])]))
+
+    def exploration(self, spiteful: bool = False) -> RouteGraph:
+        if self.full_feedback:
+            return RouteGraph(even_mix(self.counts), 1.0, 1)
+        return RouteGraph(even_mix(self.counts), 1 / self.counts, self.counts)
+
+    def solved(self, rng: np.random.Generator) -> Ints:
+        """An arm for each driver, sharing them out as nearly as can be as the equilibrium does.
+
+        The drivers stand evenly spaced along their pair's flow, from a random start, so rounding
+        favours no route.
+        """
+        pairs, flows = len(self.drivers), self.roads.choices.equilibrium_flows[self.route]
+        shares = flows / np.add.reduceat(flows, self.slot_bounds[:-1]).repeat(self.sizes)
+        place = np.arange(len(self.pair)) - (self.drivers.cumsum() - self.drivers)[self.pair]
+        along = (place + rng.uniform(1e-6, 1 - 1e-6, pairs)[self.pair]) / self.drivers[self.pair]
+        slots = np.searchsorted(shares.cumsum(), self.pair + along)
+        return np.array((slots - self.slot_bounds[self.pair]).clip(0, self.counts - 1), np.int32)

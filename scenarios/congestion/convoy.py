@@ -1,0 +1,165 @@
+"""One seat of a network match: its drivers, what they are told, and their tallies."""
+
+import numpy as np
+
+from ..compiled import Floats, Ints, Longs, Record, inline, kernel
+from ..compiled.lanes import LANES, load, padded, store, zeros
+from ..compiled.vectors import bit_rows
+from ..fleet import Hooks, Outcomes, Sightings
+from .arms import RouteArms
+from .motives import Motive
+
+
+def outcomes_for(arms: RouteArms, informed: bool) -> Outcomes:
+    """A slot for each route. It sights its own route or, for the informed, each of its pair's."""
+    slots, sizes = len(arms.route), arms.sizes.repeat(arms.sizes)
+    alone = bit_rows(np.eye(len(arms.names), dtype=np.bool_))
+    payoff, reward, loss = np.zeros((3, slots))
+    bounds = np.arange(slots + 1)
+    sightings = Sightings(
+        arms=alone[arms.rank], witnesses=alone[arms.rank], reward=reward, loss=loss
+    )
+    if informed:
+        bounds = np.append(0, sizes.cumsum())
+        seen = alone[np.arange(bounds[-1]) - bounds[:-1].repeat(sizes)]
+        rewards, losses = np.zeros((2, len(seen)))
+        sightings = Sightings(
+            arms=seen, witnesses=~np.zeros_like(seen), reward=rewards, loss=losses
+        )
+    return Outcomes(
+        slot=arms.slot_bounds[arms.pair],
+        stride=1,
+        payoff=payoff,
+        reward=reward,
+        loss=loss,
+        sightings=sightings,
+        bounds=bounds.astype(np.int32),
+    )
+
+
+class Convoy(Record):
+    hooks: Hooks
+    motive: Motive
+    informed: bool
+    drivers: Ints
+    """How many each pair has."""
+    slot_bounds: Ints
+    route: Ints
+    """Each slot's route."""
+    scale: Floats
+    """Each pair's cost at the equilibrium, which sets the scale of its rewards."""
+    takers: Longs
+    """How many of the seat's drivers took each slot in this round."""
+    all_takers: Longs
+    """The same over the match."""
+    regrets: Floats
+    """A padded vector for each driver: what it would have gained in all on each of its routes."""
+    plays: Floats
+    """In the same form, how often it took each. Empty where the exact gap is too dear."""
+    cost: float = 0.0
+    """This round's, over all the seat's demand."""
+    total_cost: float = 0.0
+    total_loss: float = 0.0
+    wins: int = 0
+
+    @classmethod
+    def of(
+        cls, arms: RouteArms, hooks: Hooks, motive: Motive, informed: bool, exact: bool
+    ) -> "Convoy":
+        width = int(padded(np.diff(motive.routes.pair_bounds)) @ arms.drivers.astype(np.int64))
+        costs = arms.roads.pair_costs
+        return cls(
+            hooks=hooks,
+            motive=motive,
+            informed=informed,
+            drivers=arms.drivers,
+            slot_bounds=arms.slot_bounds,
+            route=arms.route,
+            scale=np.where(costs > 0, costs, costs.mean() or 1.0),
+            takers=np.zeros(len(arms.route), np.int64),
+            all_takers=np.zeros(len(arms.route), np.int64),
+            regrets=zeros(width),
+            plays=zeros(width * exact),
+        )
+
+    @inline
+    def set_off(self, route_takers: Longs) -> None:
+        """Add the drivers' choices to each route's takers."""
+        fleet, takers = self.hooks.fleet, self.takers
+        for slot in range(len(takers)):
+            takers[slot] = 0
+        for driver in range(fleet.size):
+            takers[np.uint32(fleet.outcomes.slot[driver] + fleet.chosen[driver])] += 1
+        for slot in range(len(takers)):
+            route_takers[self.route[slot]] += takers[slot]
+            self.all_takers[slot] += takers[slot]
+
+    @inline
+    def reward(self, pair: int, loss: float) -> float:
+        """Costs have no useful bound, so this bends them into (0, 1), with ½ at equilibrium."""
+        excess = loss / self.scale[pair] - (1 - self.motive.spite)
+        return float(0.5 - 0.5 * excess / (1 + abs(excess)))
+
+    @inline
+    def arrive(self, route_costs: Floats) -> None:
+        """Write each slot's outcome, and add up the seat's cost."""
+        outcomes, motive, routes = self.hooks.fleet.outcomes, self.motive, self.motive.routes
+        cost = total_loss = 0.0
+        for pair in range(len(self.drivers)):
+            first, last = self.slot_bounds[pair], self.slot_bounds[pair + 1]
+            for slot in range(first, last):
+                if not self.takers[slot]:
+                    continue
+                route, demand = self.route[slot], self.takers[slot] * motive.weight[pair]
+                loss = outcomes.loss[slot] = motive.loss[route]
+                outcomes.payoff[slot] = -route_costs[route]
+                outcomes.reward[slot] = self.reward(pair, loss)
+                cost += demand * route_costs[route]
+                total_loss += demand * loss
+                row = routes.row[route] - routes.pair_bounds[pair]
+                for other in range(first, last if self.informed else first):
+                    index = outcomes.bounds[slot] + other - first
+                    there = loss if other == slot else loss - motive.gains[row + self.route[other]]
+                    outcomes.sightings.loss[index] = there
+                    outcomes.sightings.reward[index] = self.reward(pair, there)
+        self.cost = cost
+        self.total_cost += cost
+        self.total_loss += total_loss
+
+    @inline
+    def look_back(self) -> None:
+        """Add to each driver's regrets."""
+        chosen, routes, regrets = self.hooks.fleet.chosen, self.motive.routes, self.regrets
+        driver = start = 0
+        for pair in range(len(self.drivers)):
+            first, first_route = self.slot_bounds[pair], routes.pair_bounds[pair]
+            width = routes.row[first_route + 1] - routes.row[first_route]
+            for _ in range(self.drivers[pair]):
+                route = np.uint32(self.route[np.uint32(first + chosen[np.uint64(driver)])])
+                for at in range(0, width, LANES):
+                    gains = load(self.motive.gains, routes.row[route] + at)
+                    store(regrets, start + at, load(regrets, start + at) + gains)
+                if len(self.plays):
+                    self.plays[start + route - first_route] += 1
+                driver += 1
+                start += width
+
+
+@kernel
+def best_gains(convoy: Convoy, earlier: Floats) -> tuple[float, float]:
+    """What the seat's drivers would have gained on their best fixed routes.
+
+    The first number is the demand-weighted sum over the whole match. The second is the most that
+    one driver would have gained since its regrets were `earlier`.
+    """
+    routes, regrets = convoy.motive.routes, convoy.regrets
+    total, most, start = 0.0, 0.0, 0
+    for pair in range(len(convoy.drivers)):
+        first, last = routes.pair_bounds[pair], routes.pair_bounds[pair + 1]
+        for _ in range(convoy.drivers[pair]):
+            best = -np.inf
+            for at in range(start, start + last - first):
+                best, most = max(best, regrets[at]), max(most, regrets[at] - earlier[at])
+            total += best * convoy.motive.weight[pair]
+            start += routes.row[first + 1] - routes.row[first]
+    return total, most

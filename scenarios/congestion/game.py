@@ -1,0 +1,163 @@
+"""A congestion game as a scenario."""
+
+import os
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+import numpy as np
+import pydantic
+
+from ..base import Scenario
+from ..compiled import Ints
+from ..errors import InputError
+from ..settings import Real, Whole
+from .arms import Detour, RouteArms
+from .network import Network
+from .readers import read_network
+from .roads import Roads
+from .solver import Assignment
+
+MOST_DRIVERS = 10_000_000
+MOST_SEATS = 1_000
+
+
+def _check_seats(seats: Any) -> int | str:
+    if isinstance(seats, str) and seats.strip().lower() == "all":
+        return "all"
+    if type(seats) is not int or not 1 <= seats <= MOST_SEATS:
+        raise ValueError(f'must be "all" or a whole number up to {MOST_SEATS:,}, not {seats!r}')
+    return seats
+
+
+class Congestion(Scenario):
+    """Drivers each choose a route, and a link costs the more, the more of them use it."""
+
+    table: ClassVar[str] = "congestion"
+    unit: ClassVar[str] = "payoff per trip (minus its cost)"
+    function: ClassVar[str] = "route"
+    rounds: ClassVar[int] = 5_000
+    repetitions: ClassVar[int] = 5
+
+    network: Any = "grid"
+    """A built-in's name, a file, a networkx graph or a Network."""
+    demand: Any = None
+    drivers: Annotated[Whole, pydantic.Field(ge=1, le=MOST_DRIVERS)] | None = None
+    """About this many share the demand. The default is one for each trip."""
+    routes: Annotated[Whole, pydantic.Field(ge=1, le=64)] = 4
+    """At least this many for each pair, where they exist."""
+    feedback: Literal["bandit", "full"] = "bandit"
+    seats: Annotated[int | Literal["all"], pydantic.PlainValidator(_check_seats)] = 2
+    toll_factor: Annotated[Real, pydantic.Field(ge=0)] = 0.0
+    distance_factor: Annotated[Real, pydantic.Field(ge=0)] = 0.0
+
+    _roads: Roads = pydantic.PrivateAttr()
+
+    def model_post_init(self, context: Any) -> None:
+        network = self.network
+        if not isinstance(network, Network):
+            network = read_network(network, self.demand, self.toll_factor, self.distance_factor)
+        elif self.demand is not None or self.toll_factor or self.distance_factor:
+            raise InputError("a Network already has its demand and its costs")
+        self._roads = Roads(network, self.routes)
+
+    @classmethod
+    def from_table(cls, table: dict[str, Any], folder: Path) -> Self:
+        files = {key: table[key] for key in ("network", "demand") if key in table}
+        for key, name in files.items():
+            if not isinstance(name, str):
+                raise InputError(f"{key} must be a name or a path, in quotes, not {name!r}")
+        paths = {key: folder / Path(name).expanduser() for key, name in files.items()}
+        located: dict[str, Any] = {key: path for key, path in paths.items() if path.suffix}
+        return cls(**table | located)
+
+    @property
+    def roads(self) -> Roads:
+        """The checked network, with its solutions and its route sets."""
+        return self._roads
+
+    @property
+    def equilibrium(self) -> Assignment:
+        """Wardrop's equilibrium, in which no sliver of traffic gains by switching."""
+        return self._roads.equilibrium
+
+    @property
+    def optimum(self) -> Assignment:
+        """The flows with the least total cost."""
+        return self._roads.optimum
+
+    @property
+    def price_of_anarchy(self) -> float:
+        least = self.optimum.total_cost
+        return self.equilibrium.total_cost / least if least else 1.0
+
+    def title(self) -> str:
+        return f"Congestion on {self._roads.network.name}, {self.feedback} feedback"
+
+    def seats_for(self, entrants: int) -> int:
+        return entrants if self.seats == "all" else self.seats
+
+    def seated(self, seats: int) -> Self:
+        return self.model_copy(update={"seats": seats})
+
+    def drivers_per_seat(self) -> Ints:
+        """Each pair's share of the drivers, rounded up so that every seat gets as many of them."""
+        demand = self._roads.network.demand
+        wanted = demand * (self.drivers / demand.sum() if self.drivers else 1)
+        seats = self.seats_for(1)
+        counts = np.ceil(np.round(wanted / seats, 9)).clip(min=1)
+        if (total := counts.sum() * seats) > MOST_DRIVERS + len(demand) * seats:
+            raise InputError(
+                f"a match has up to {MOST_DRIVERS:,} drivers, not {total:,.0f}; set `drivers`"
+            )
+        return counts.astype(np.int32)
+
+    def arm_set(self, choice: Hashable = "default") -> RouteArms:
+        """All the routes ("default"), those within a Detour, or the one that is `("shortest",)`."""
+        roads, key = self._roads, (choice, self.seats, self.drivers, self.feedback)
+        if key not in roads.shared:
+            drivers, routes = self.drivers_per_seat(), roads.choices.routes
+            allowed = np.full(len(routes), choice == "default")
+            if isinstance(choice, Detour):
+                limit = (1 + choice.most + 1e-6) * roads.pair_costs[routes.pair]
+                allowed = roads.route_costs <= limit
+            elif choice == ("shortest",):
+                free_flow = routes.sums(roads.network.costs.at(0))
+                allowed[np.lexsort([free_flow, routes.pair])[routes.pair_bounds[:-1]]] = True
+            elif choice != "default":
+                raise InputError(
+                    "in a network the arms are the routes: leave out `arms`, and give a fixed "
+                    'agent the strategy "shortest"'
+                )
+            roads.shared[key] = RouteArms(roads, allowed, drivers, self.feedback == "full")
+        return roads.shared[key]  # type: ignore[no-any-return]
+
+    def describe(self) -> dict[str, Any]:
+        files = {"network": self._roads.network.name}
+        if isinstance(self.demand, str | os.PathLike):
+            files["demand"] = Path(self.demand).name
+        return files | self.model_dump(mode="json", exclude={"network", "demand"})
+
+    def identity(self) -> Any:
+        settings = self.model_dump(include={"drivers", "routes", "feedback"})
+        return [self.table, self._roads.network.digest, settings]
+
+    def facts(self) -> dict[str, Any]:
+        network, trips = self._roads.network, float(self._roads.network.demand.sum())
+        return {
+            "drivers": int(self.drivers_per_seat().sum()) * self.seats_for(1),
+            "trips": trips,
+            "trips_within_zones": network.within_zones,
+            "equilibrium_cost": self.equilibrium.total_cost / trips,
+            "optimum_cost": self.optimum.total_cost / trips,
+            "least_potential": self.equilibrium.beckmann,
+            "map": {
+                "nodes": network.nodes,
+                "positions": None if network.positions is None else network.positions.tolist(),
+                "tails": network.tails.tolist(),
+                "heads": network.heads.tolist(),
+                "free_flow": network.costs.at(0).tolist(),
+                "equilibrium_flows": self.equilibrium.link_flows.tolist(),
+                "resources": network.allowed is not None,
+            },
+        }

@@ -1,0 +1,100 @@
+"""A network with its solutions and the routes that drivers may take, each worked out once."""
+
+import functools
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..compiled import Bits2, Floats, Ints, Longs, Record
+from ..compiled.lanes import padded
+from .costs import CostTable
+from .network import Network, Routes
+from .route_sets import route_sets
+from .solver import Assignment, equilibrium, system_optimum
+
+
+class RouteTable(Record):
+    """The routes, as compiled code reads them. A *use* is a link on any route of one pair."""
+
+    costs: CostTable
+    pair_bounds: Ints
+    route_bounds: Ints
+    links: Ints
+    use: Ints
+    """The use that each entry of `links` is."""
+    use_bounds: Longs
+    """Where each pair's uses begin."""
+    use_link: Ints
+    use_routes: Bits2
+    """The routes of its pair that each use lies on."""
+    row: Longs
+    """Where each route's row begins, in a table with a padded vector over its pair's routes."""
+
+
+class Choices(NamedTuple):
+    routes: Routes
+    equilibrium_flows: Floats
+
+
+class Roads:
+    def __init__(self, network: Network, at_least: int) -> None:
+        self.network, self.at_least = network, at_least
+        self.shared: dict[Any, Any] = {}
+        """What every match on these roads can use again."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker gets the solutions, and builds the compiled tables for itself."""
+        kept = {name: value for name, value in vars(self).items() if name != "table"}
+        return kept | {"shared": {}}
+
+    @functools.cached_property
+    def equilibrium(self) -> Assignment:
+        return equilibrium(self.network)
+
+    @functools.cached_property
+    def optimum(self) -> Assignment:
+        return system_optimum(self.network)
+
+    @functools.cached_property
+    def choices(self) -> Choices:
+        return Choices(*route_sets(self.network, self.equilibrium, self.at_least))
+
+    @functools.cached_property
+    def route_costs(self) -> Floats:
+        """Each route's cost at the equilibrium."""
+        return self.choices.routes.sums(self.network.costs.at(self.equilibrium.link_flows))
+
+    @functools.cached_property
+    def pair_costs(self) -> Floats:
+        """Each pair's cost at the equilibrium."""
+        return np.minimum.reduceat(self.route_costs, self.choices.routes.pair_bounds[:-1])
+
+    @functools.cached_property
+    def table(self) -> RouteTable:
+        routes, links = self.choices.routes, len(self.network.costs)
+        counts = np.diff(routes.pair_bounds)
+        route = np.arange(len(routes)).repeat(np.diff(routes.route_bounds))
+        pair = routes.pair[route]
+        uses, use = np.unique(pair * links + routes.links, return_inverse=True)
+        rank = route - routes.pair_bounds[pair]
+        on = np.zeros((len(uses), -(-counts.max() // 64)), np.uint64)
+        np.bitwise_or.at(on, (use, rank >> 6), np.uint64(1) << (rank & 63).astype(np.uint64))
+        return RouteTable(
+            costs=self.network.costs.table,
+            pair_bounds=routes.pair_bounds,
+            route_bounds=routes.route_bounds,
+            links=routes.links,
+            use=use.astype(np.int32),
+            use_bounds=np.searchsorted(uses, np.arange(len(counts) + 1) * links),
+            use_link=(uses % links).astype(np.int32),
+            use_routes=on,
+            row=np.append(0, padded(counts)[routes.pair].cumsum()),
+        )
+
+    def route_name(self, route: int) -> str:
+        """Its nodes in order or, in a game of resources, its resources."""
+        network, links = self.network, self.choices.routes[route]
+        if network.allowed:
+            return "+".join(map(str, links))
+        stops = [network.tails[links[0]], *network.heads[links]]
+        return " → ".join(network.nodes[node] for node in stops)

@@ -1,0 +1,186 @@
+"""The match model of a congestion network."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..agents import MetaStrategy, Player, Seat
+from ..scenarios import Congestion, InputError
+from ..scenarios.compiled import Floats
+from ..scenarios.compiled.lanes import padded
+from ..scenarios.congestion import assess_profile, traffic
+from ..scenarios.congestion.convoy import Convoy, best_gains, outcomes_for
+from ..scenarios.congestion.motives import Motive
+from ..scenarios.congestion.shortest_paths import relative_gap
+from ..scenarios.fleet import Fleet
+from .match import Match, MatchLog
+
+_EXACT_DRIVERS, _EXACT_LINKS = 256, 200
+"""The largest game whose Nash gap is computed exactly."""
+
+
+class _Totals(NamedTuple):
+    """The running sums at the start of a window."""
+
+    round: int
+    flows: Floats
+    cost: float
+    highest: float
+    regrets: list[Floats]
+    plays: list[Floats]
+
+
+class _Reading(NamedTuple):
+    curves: dict[str, float]
+    seats: dict[str, Floats]
+    flows: Floats
+    takers: list[Floats]
+
+
+def _window_start(played: int) -> int:
+    return played - max(1, played // 10)
+
+
+class CongestionMatch(Match, plays=Congestion):
+    """Each entrant drives an equal part of every pair's demand.
+
+    The curves describe recent play: a driver's mixed strategy is how often it took each route in
+    the last tenth of the rounds so far. Payoffs and regret cover the whole match.
+    """
+
+    game: Congestion
+
+    def seat(self, line_up: list[MetaStrategy], referee: int, seeds: list[int]) -> None:
+        if not line_up:
+            raise InputError("a match needs an entrant")
+        game = self.game = self.game.seated(len(line_up))
+        network, table, drivers = game.roads.network, game.roads.table, game.arm_set().drivers
+        weight = network.demand / (drivers * len(line_up))
+        self.drivers = int(drivers.sum()) * len(line_up)
+        self.slice = max(1, 10_000_000 // (self.drivers + len(table.links)))
+        small = self.drivers <= _EXACT_DRIVERS and len(network.costs) <= _EXACT_LINKS
+        self._exact = small and bool(np.allclose(weight, weight[0], rtol=1e-9, atol=0))
+        motives = {spite: Motive.of(spite, table, weight) for spite in {e.spite for e in line_up}}
+        self._arms = [game.arm_set(each.arm_choice(game)) for each in line_up]
+        convoys = []
+        for position, (each, arms, seed) in enumerate(zip(line_up, self._arms, seeds, strict=True)):
+            informed = game.feedback == "full" and each.side_information != "none"
+            fleet = Fleet.of(arms.counts, self.rounds, seed, outcomes_for(arms, informed))
+            player = Player(self, each, Seat(game, arms, fleet, seed, position))
+            self.players.append(player)
+            convoys.append(
+                Convoy.of(arms, player.hooks, motives[each.spite], informed, self._exact)
+            )
+        self._traffic = traffic.Traffic.of(convoys)
+        self._trips = float(network.demand.sum())
+        self._marks = set(self.checkpoints.tolist())
+        self._starts = set(map(_window_start, self._marks))
+        self._windows = [self._totals()]
+        self._readings: list[_Reading] = []
+
+    def play(self, until: int) -> None:
+        stops = {mark for mark in self._marks | self._starts if self.round < mark < until}
+        for stop in sorted({*stops, until}):
+            if (status := traffic.play(self._traffic, stop)) != traffic.DONE:
+                raise self.players[status].failure()
+            while len(self._windows) > 1 and self._windows[1].round <= _window_start(stop):
+                del self._windows[0]
+            if stop in self._marks:
+                self._readings.append(self._read())
+            if stop in self._starts:
+                self._windows.append(self._totals())
+
+    def payoffs(self) -> Floats:
+        return self._per_trip([-convoy.total_cost for convoy in self._traffic.convoys])
+
+    @property
+    def flows(self) -> Floats:
+        """Each link's flow in the last round."""
+        return self._traffic.flows.copy()
+
+    @property
+    def mean_cost(self) -> float:
+        """The cost of a trip in the last round."""
+        return sum(convoy.cost for convoy in self._traffic.convoys) / self._trips
+
+    def reporters(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        model, agent = super().reporters()
+        return model | {"mean_cost": "mean_cost", "flows": "flows"}, agent
+
+    def log(self) -> MatchLog:
+        readings = self._readings + ([] if self.round in self._marks else [self._read()])
+        last, convoys = readings[-1], self._traffic.convoys
+        details = {"flows": last.flows.astype(np.float32)}
+        for seat, player in enumerate(self.players):
+            if player.meta_strategy.learns:
+                takers = [reading.takers[seat] for reading in readings]
+                details[f"arms {seat}"] = np.column_stack(takers).astype(np.float32)
+        return MatchLog(
+            seats={
+                "payoff": last.seats["payoff"],
+                "utility": self._per_trip([-convoy.total_loss for convoy in convoys]),
+                "regret": last.seats["regret"],
+                "wins": np.array([convoy.wins / self.round for convoy in convoys]),
+            },
+            curves={
+                name: np.array([each.curves[name] for each in readings]) for name in last.curves
+            },
+            seat_curves={
+                name: np.column_stack([each.seats[name] for each in readings]).astype(np.float32)
+                for name in last.seats
+            },
+            details=details,
+        )
+
+    def _per_trip(self, totals: list[float]) -> Floats:
+        """Each seat's total, as a mean over its trips and the rounds."""
+        trips = self._trips / len(totals) * max(self._traffic.round, 1)
+        return np.array([total / trips for total in totals])
+
+    def _totals(self, copy: bool = True) -> _Totals:
+        state = self._traffic
+        return _Totals(
+            state.round,
+            state.total_flows.copy(),
+            sum(sorted(convoy.total_cost for convoy in state.convoys)),
+            state.total_highest,
+            [np.array(convoy.regrets, copy=copy) for convoy in state.convoys],
+            [np.array(convoy.plays, copy=copy) for convoy in state.convoys],
+        )
+
+    def _read(self) -> _Reading:
+        then, now, network = self._windows[0], self._totals(copy=False), self.game.roads.network
+        rounds, convoys = now.round - then.round, self._traffic.convoys
+        flows = (now.flows - then.flows) / rounds
+        regrets, gains = zip(*map(best_gains, convoys, then.regrets), strict=True)
+        gap = self._exact_gap(then, now) if self._exact else max(gains) / rounds
+        mean_cost = (now.cost - then.cost) / (rounds * self._trips)
+        curves = {
+            # Rounding must not turn an exact equilibrium into a tiny gap.
+            "nash_gap": gap if gap > 1e-11 * mean_cost else 0.0,
+            "relative_gap": relative_gap(network, flows),
+            "potential": network.costs.potential(flows),
+            "mean_cost": mean_cost,
+            "max_cost": (now.highest - then.highest) / rounds,
+            "estimated": not self._exact,
+        }
+        seats = {"payoff": self.payoffs(), "regret": self._per_trip(list(regrets))}
+        takers = [
+            np.bincount(arms.rank, convoy.all_takers).astype(np.float64)
+            for arms, convoy in zip(self._arms, convoys, strict=True)
+        ]
+        return _Reading(curves, seats, flows, takers)
+
+    def _exact_gap(self, then: _Totals, now: _Totals) -> float:
+        roads, pairs = self.game.roads, self._arms[0].pair
+        routes = roads.choices.routes
+        counts = np.diff(routes.pair_bounds)[pairs]
+        own = routes.pair == pairs[:, None]
+        real = np.concatenate([np.arange(padded(count)) < count for count in counts])
+        mixes, spites = [], []
+        for player in sorted(self.players, key=lambda each: each.name):
+            plays = now.plays[player.position] - then.plays[player.position]
+            mixes.append(np.zeros(own.shape))
+            mixes[-1][own] = plays[real] / (now.round - then.round)
+            spites += [player.meta_strategy.spite] * len(pairs)
+        return assess_profile(roads.network, routes, np.vstack(mixes), spites).nash_gap
