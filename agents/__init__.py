@@ -10,6 +10,7 @@ from .malicious import Malicious
 from .mirror_descent import MirrorDescent
 from .oneill import ONeill
 from .player import Player
+from .plugins.submissions import submissions
 from .q_learning import QLearning
 from .random_arm import Random
 from .registry import BUILT_INS, entrant
@@ -34,4 +35,5 @@ __all__ = [
     "Seat",
     "ThresholdELP",
     "entrant",
+    "submissions",
 ]

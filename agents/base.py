@@ -77,6 +77,9 @@ class MetaStrategy(Settings, abc.ABC):
     learns: ClassVar[bool] = True
     """Whether it chooses among its arms. If not, it is compared with the game's default arms."""
 
+    patience: ClassVar[int] = 120
+    """The least seconds that it may take to get ready for a match. Compiling takes a while."""
+
     def arm_choice(self, game: Scenario) -> Hashable:
         """The arms that it asks the game for."""
         return "default"
@@ -99,7 +102,9 @@ class MetaStrategy(Settings, abc.ABC):
         state_type: type = type(state)
         return Hooks(state=state, fleet=seat.fleet, **_hooks(state_type))
 
-    def resolve(self, game: Scenario, undo: contextlib.ExitStack) -> "MetaStrategy":
+    def resolve(
+        self, game: Scenario, seat: int, seed: int, undo: contextlib.ExitStack
+    ) -> "MetaStrategy":
         """The meta-strategy that plays the next match. A plug-in loads its code here."""
         return self
 
@@ -156,7 +161,7 @@ def _bid(learners: _Learners, mine: int, theirs: int) -> int:
 
 
 @functools.cache
-def _hooks(state: type) -> dict[str, int]:
+def _hooks(state: type) -> dict[str, Any]:
     adapters: dict[str, Any] = {
         "choose": (_choose, Fleet),
         "learn": (_learn, Fleet),

@@ -1,5 +1,9 @@
 """An entrant's failure, as distinct from a failure of Outbid's own."""
 
+import faulthandler
+import re
+import signal
+import sysconfig
 import traceback
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -29,20 +33,27 @@ class FaultError(Exception):
 class IllegalMoveError(Exception):
     """An agent's answer breaks the rules."""
 
+    def __init__(self, message: str, function: object) -> None:
+        code = getattr(getattr(function, "func", function), "__code__", None)
+        place = f"{Path(code.co_filename).name}, line {code.co_firstlineno}: " if code else ""
+        super().__init__(place + message)
+
 
 def fault_from(entrant: str, error: BaseException, loading: bool = False) -> FaultError:
     """The fault that an exception from an entrant's code amounts to, with its file and line."""
     kind: Kind = "import" if loading else "exception"
-    message = traceback.format_exception_only(error)[-1].strip()
+    lines = traceback.format_exception_only(error)
+    message = " ".join(next(line for line in lines if not line.startswith(" ")).split())
     if isinstance(error, IllegalMoveError):
-        kind, message = "illegal", str(error)
-    elif isinstance(error, SystemExit):
+        return FaultError(Fault(entrant, "illegal", str(error)))
+    if isinstance(error, SystemExit):
         kind, message = "exit", f"it ended the program with {message}"
     elif isinstance(error, MemoryError):
         kind, message = "memory", "it ran out of memory"
     elif isinstance(error, EOFError) and "reading a line" in message:
         kind, message = "input", "it waited for input, and an agent has no keyboard"
-    fault = FaultError(Fault(entrant, kind, f"{_place(error)}{message}"[:_LONGEST]))
+    message = f"{_place(error)}{message}"[:_LONGEST].encode(errors="replace").decode()
+    fault = FaultError(Fault(entrant, kind, message))
     fault.__cause__ = error
     return fault
 
@@ -55,7 +66,7 @@ def _place(error: BaseException) -> str:
         (Path(frame.f_code.co_filename), line)
         for frame, line in traceback.walk_tb(error.__traceback__)
         if not frame.f_code.co_filename.startswith("<frozen")
-        and not str(frame.f_globals.get("__name__")).startswith("outbid.")
+        and not str(frame.f_globals.get("__name__")).startswith(("outbid.", "importlib"))
     ]
     own = [
         (file, line)
@@ -64,3 +75,33 @@ def _place(error: BaseException) -> str:
         or (file.is_relative_to(frames[0][0].parent) and "site-packages" not in file.parts)
     ]
     return f"{own[-1][0].name}, line {own[-1][1]}: " if own else ""
+
+
+def trace_stacks(trace: Path) -> None:
+    """Have this process write its stack to a file if it crashes, or when it is asked to."""
+    file = trace.open("a")
+    faulthandler.enable(file, all_threads=False)
+    if hasattr(signal, "SIGUSR1"):
+        faulthandler.register(signal.SIGUSR1, file, all_threads=False)
+
+
+def traced_place(trace: Path | None) -> str:
+    """The deepest line of an entrant's code in such a file, which is then emptied."""
+    if trace is None:
+        return ""
+    stack = trace.read_text("ascii", errors="replace")
+    trace.write_text("")
+    libraries = (sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]), "<")
+    for file, line in re.findall(r'File "(.*)", line (\d+)', stack):
+        if not file.startswith(libraries) and "site-packages" not in file:
+            name = Path(file).name.encode().decode("unicode_escape", errors="replace")
+            return f"{name}, line {line}: "
+    return ""
+
+
+def death(status: int | None, trace: Path | None) -> tuple[Kind, str]:
+    """What to say of an entrant whose process ended with an exit status."""
+    if status is None or 0 <= status < 256:
+        return "exit", f"it ended its process, with status {status}"
+    cause = signal.strsignal(-status) if status < 0 else f"status {status:#x}"
+    return "crash", f"{traced_place(trace)}it crashed its process ({cause})"

@@ -1,9 +1,14 @@
 """The Mesa agent that sits in a seat."""
 
-import mesa
+import random
 
+import mesa
+import numpy as np
+
+from ..scenarios.fleet import Hooks
+from ..scenarios.watch import WATCH
 from .base import MetaStrategy, Seat
-from .faults import Fault, FaultError
+from .faults import Fault, FaultError, fault_from
 
 
 class Player(mesa.Agent):  # type: ignore[misc]
@@ -22,7 +27,7 @@ class Player(mesa.Agent):  # type: ignore[misc]
         self.position = seat.position
         self.arms = seat.arms
         self.fleet = seat.fleet
-        self.hooks = meta_strategy.connect(seat)
+        self.hooks = connect(meta_strategy, seat)
         self.learners = self.hooks.state
 
     def __repr__(self) -> str:
@@ -35,9 +40,40 @@ class Player(mesa.Agent):  # type: ignore[misc]
 
     def failure(self) -> BaseException:
         """Why the game's last call to this agent failed."""
-        if error := getattr(self.learners, "error", None):
-            return error  # type: ignore[no-any-return]
-        message = f"in round {self.fleet.round + 1}, its compiled code raised or moved illegally"
-        if self.meta_strategy.is_built_in:
-            return RuntimeError(f"{self.name}: {message}")
-        return FaultError(Fault(self.name, "illegal", message))
+        return failure(self.meta_strategy, self.hooks)
+
+
+def connect(agent: MetaStrategy, seat: Seat) -> Hooks:
+    """An agent's hooks. Unless it is a built-in, it is held to blame for all that it does."""
+    if agent.is_built_in:
+        return agent.connect(seat)
+    with WATCH.over(seat.position, agent.patience):
+        try:
+            hooks = agent.connect(seat)
+        except (Exception, SystemExit) as error:
+            # Outbid's own stand-ins for a plug-in have already said whose fault it is.
+            if type(agent).__module__.startswith("outbid."):
+                raise
+            raise fault_from(agent.name, error) from error
+    if not ((seat.fleet.chosen >= 0) & (seat.fleet.chosen < seat.fleet.arms)).all():
+        raise FaultError(Fault(agent.name, "illegal", "it starts on an arm that it does not have"))
+    hooks.suspect = seat.position + 1
+    return hooks
+
+
+def failure(agent: MetaStrategy, hooks: Hooks) -> BaseException:
+    if isinstance(error := vars(hooks.state).get("error"), BaseException):
+        return error
+    message = f"in round {hooks.fleet.round + 1}, its compiled code raised or moved illegally"
+    if agent.is_built_in:
+        return RuntimeError(f"{agent.name}: {message}")
+    return FaultError(Fault(agent.name, "illegal", message))
+
+
+def seed_globals(seed: int) -> None:
+    """Make plug-ins that use the global generators reproducible. No built-in uses them."""
+    _SEED_RANDOM(seed)
+    _SEED_NUMPY(seed % 2**32)
+
+
+_SEED_RANDOM, _SEED_NUMPY = random.seed, np.random.seed

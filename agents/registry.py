@@ -1,5 +1,6 @@
 """The built-in agents, and how anything that names an agent becomes an entrant."""
 
+import importlib.metadata
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -14,7 +15,7 @@ from .fixed import Fixed
 from .malicious import Malicious
 from .mirror_descent import MirrorDescent
 from .oneill import ONeill
-from .plugins.plugin import Plugin
+from .plugins.plugin import COMMON, Plugin
 from .plugins.sources import ObjectSource, Source, find_source
 from .q_learning import QLearning
 from .random_arm import Random
@@ -39,6 +40,12 @@ BUILT_INS: dict[str, type[MetaStrategy]] = {
 AgentLike = MetaStrategy | Callable[..., Any] | str | os.PathLike[str]
 
 
+def installed_agents() -> dict[str, str]:
+    """The agents that other packages offer, through entry points in the group `outbid.agents`."""
+    points = importlib.metadata.entry_points(group="outbid.agents")
+    return {point.name: f"{point.module}:{point.attr or ''}" for point in points}
+
+
 def entrant(agent: AgentLike, /, **settings: Any) -> MetaStrategy:
     """An entrant, from a built-in's name, a file, "module:Class", a function or a class.
 
@@ -55,15 +62,23 @@ def entrant_in(folder: Path, agent: AgentLike, settings: dict[str, Any]) -> Meta
             return BUILT_INS[reference.lower()](**settings)
         if source := find_source(reference, folder):
             return _plugin(source, settings)
-        raise InputError(unknown("agent", reference, BUILT_INS) + " (an agent's file ends in .py)")
+        installed = installed_agents()
+        if reference in installed and (source := find_source(installed[reference], folder)):
+            return _plugin(source, {"name": reference, **settings})
+        known = [*BUILT_INS, *installed]
+        raise InputError(unknown("agent", reference, known) + " (an agent's file ends in .py)")
     if isinstance(agent, type) and issubclass(agent, MetaStrategy):
         agent, settings = agent(**settings), {}
     if isinstance(agent, MetaStrategy):
+        if isinstance(agent, Plugin):
+            given = agent.model_fields_set - {"source", "settings", "lenient"}
+            kept = agent.settings | {key: getattr(agent, key) for key in given}
+            return _plugin(agent.source, kept | settings) if settings else agent
         if settings:
             agent = type(agent)(**{**dict(agent), **settings})
-        if agent.is_built_in or isinstance(agent, Plugin):
+        if agent.is_built_in:
             return agent
-        return _plugin(ObjectSource(agent), {"name": agent.name, "spite": agent.spite})
+        return _plugin(ObjectSource(agent), agent.model_dump(include={"name", "spite"}))
     if not callable(agent):
         hint = "; enter its class, which is built afresh for each match" * hasattr(agent, "choose")
         raise InputError(f"{agent!r:.60} is not an agent{hint}")
@@ -72,5 +87,5 @@ def entrant_in(folder: Path, agent: AgentLike, settings: dict[str, Any]) -> Meta
 
 def _plugin(source: Source, settings: dict[str, Any]) -> Plugin:
     own = dict(settings)
-    common = {key: own.pop(key) for key in ("name", "spite", "arms") if key in own}
+    common = {key: own.pop(key) for key in (*COMMON, "isolated") if key in own}
     return Plugin(**{"name": source.stem, **common}, source=source, settings=own)

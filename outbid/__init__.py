@@ -4,12 +4,21 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .agents import entrant
+    from .agents import entrant, submissions
     from .leaderboards import Leaderboard
     from .scenarios import InputError
-    from .tournament import Results, Tournament, load
+    from .tournament import Results, Tournament, load, replay
 
-__all__ = ["InputError", "Leaderboard", "Results", "Tournament", "entrant", "load"]
+__all__ = [
+    "InputError",
+    "Leaderboard",
+    "Results",
+    "Tournament",
+    "entrant",
+    "load",
+    "replay",
+    "submissions",
+]
 
 _LAYERS = ("scenarios", "agents", "tournament", "leaderboards")
 

@@ -97,10 +97,10 @@ class Scenario(Settings, abc.ABC):
         """What a report needs to know of the game itself, as JSON values."""
         return {}
 
-    def describe(self) -> dict[str, Any]:
-        """Its settings, as JSON values."""
+    def to_table(self, folder: Path) -> dict[str, Any]:
+        """Its settings as JSON values, as a tournament file in a folder would give them."""
         return self.model_dump(mode="json")
 
     def identity(self) -> Any:
         """Everything that results depend on, as JSON values."""
-        return [self.table, self.describe()]
+        return [self.table, self.model_dump(mode="json")]

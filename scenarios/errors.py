@@ -1,7 +1,8 @@
 """Bad input, reported as one message."""
 
+import contextlib
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 
 class InputError(ValueError):
@@ -14,3 +15,13 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(name.lower(), known, n=1)
     hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(known)}"
     return f"unknown {kind} {name!r}; {hint}"
+
+
+@contextlib.contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Turn a failed import of an optional package into the command that installs it."""
+    try:
+        yield
+    except ImportError as error:
+        command = f'pip install ".[{extra}]"'
+        raise InputError(f"this needs {error.name}: in Outbid's folder, run {command}") from None

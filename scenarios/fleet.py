@@ -11,6 +11,7 @@ import numpy as np
 
 from .compiled import Bits2, Floats, Ints, Longs, Record, Stream, call, inline
 from .compiled.lanes import padded
+from .watch import WATCH, Watch
 
 
 class Sightings(Record):
@@ -154,6 +155,9 @@ class Hooks(Record):
     on_choose: int = 0
     on_learn: int = 0
     on_bid: int = 0
+    suspect: int = 0
+    """1 + the seat, if the agent is a plug-in."""
+    watch: Watch = WATCH
 
     @inline
     def choose(self) -> bool:
@@ -173,4 +177,9 @@ class Hooks(Record):
 
     @inline
     def _call(self, hook: int, first: int, second: int) -> int:
-        return call(hook, self.state.address, first, second)
+        if self.suspect:
+            self.watch.enter(self.suspect)
+        result = call(hook, self.state.address, first, second)
+        if self.suspect:
+            self.watch.leave()
+        return result

@@ -1,6 +1,8 @@
 """Values that users set: frozen, and checked once, where they enter."""
 
+import os
 import reprlib
+from pathlib import Path
 from typing import Annotated, Any
 
 import pydantic
@@ -19,6 +21,12 @@ Whole = Annotated[int, pydantic.BeforeValidator(_not_a_switch)]
 Real = Annotated[float, pydantic.BeforeValidator(_not_a_switch)]
 Share = Annotated[Real, pydantic.Field(ge=0, le=1)]
 Positive = Annotated[Real, pydantic.Field(gt=0)]
+
+
+def relative(path: str | os.PathLike[str], folder: Path) -> str:
+    """A path as seen from a folder, so that the two can move together."""
+    path, folder = Path(path).resolve(), folder.resolve()
+    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
 
 
 class Settings(pydantic.BaseModel):

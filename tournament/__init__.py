@@ -4,6 +4,7 @@ from .auction_match import AuctionMatch
 from .congestion_match import CongestionMatch
 from .files import TournamentFile, load, presets
 from .match import Match, MatchLog
+from .replay import replay
 from .results import Results
 from .tournament import Tournament
 
@@ -17,4 +18,5 @@ __all__ = [
     "TournamentFile",
     "load",
     "presets",
+    "replay",
 ]

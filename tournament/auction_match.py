@@ -71,6 +71,16 @@ class AuctionMatch(Match, plays=DollarAuction):
         """The arm that a player last chose, or None if it answers bid by bid."""
         return None if player.hooks.on_bid else player.arms.names[player.fleet.chosen[0]]
 
+    def narrate(self) -> list[str]:
+        trace, names = self.auction, [player.name for player in self.players]
+        arms = [f"{each.name} plays {arm}" for each in self.players if (arm := self.arm(each))]
+        words = {"defer": "defers", "pass": "passes"}
+        moves = [
+            f"{names[who]} {words.get(str(move), f'bids {move}')}" for who, move in trace.moves
+        ]
+        profits = ", ".join(f"{n} {p:+}" for n, p in zip(names, trace.profits, strict=True))
+        return [*arms, *moves, f"Profits: {profits}"]
+
     def reporters(self) -> tuple[dict[str, Any], dict[str, Any]]:
         model, agent = super().reporters()
         return model | {"moves": _moves}, agent | {

@@ -103,6 +103,16 @@ class CongestionMatch(Match, plays=Congestion):
         """The cost of a trip in the last round."""
         return sum(convoy.cost for convoy in self._traffic.convoys) / self._trips
 
+    def narrate(self) -> list[str]:
+        lines, trips = [], self._trips / len(self.players)
+        for player, arms, convoy in zip(
+            self.players, self._arms, self._traffic.convoys, strict=True
+        ):
+            takers = enumerate(np.bincount(arms.rank, convoy.takers).tolist(), 1)
+            routes = ", ".join(f"{count:,.0f} on route {rank}" for rank, count in takers if count)
+            lines.append(f"{player.name} pays {convoy.cost / trips:.3f} a trip: {routes}")
+        return lines
+
     def reporters(self) -> tuple[dict[str, Any], dict[str, Any]]:
         model, agent = super().reporters()
         return model | {"mean_cost": "mean_cost", "flows": "flows"}, agent

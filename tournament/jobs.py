@@ -6,7 +6,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..agents import Fault, FaultError, MetaStrategy
+from ..agents.plugins.plugin import Plugin
 from ..scenarios import Scenario
+from ..scenarios.watch import JOB, WATCH
 from .match import Match
 from .packing import Packed, pack
 from .schedule import LineUp
@@ -34,16 +36,29 @@ class Plan:
     roster: dict[str, MetaStrategy]
     rounds: int
     seed: int
+    move_timeout: float
+    memory_limit: int
+
+    def isolating(self) -> "Plan":
+        """The same, with every plug-in in a process of its own."""
+        roster = {
+            name: each.model_copy(update={"isolated": True}) if isinstance(each, Plugin) else each
+            for name, each in self.roster.items()
+        }
+        return dataclasses.replace(self, roster=roster)
 
     def match(self, job: Job) -> Match:
         line_up = [self.roster[name] for name in job.line_up]
         return self.model(self.game, line_up, self.rounds, self.seed, job.repetition)
 
-    def play(self, jobs: Sequence[Job], stopped: Callable[[], bool] = bool) -> list[Outcome]:
+    def play(
+        self, jobs: Sequence[Job], stopped: Callable[[], bool] = bool
+    ) -> Sequence[Outcome | None]:
         """Play the first few jobs: until a slice of time is over, or an entrant fails."""
         outcomes: list[Outcome] = []
         deadline = time.monotonic() + _SLICE
-        for job in jobs:
+        for index, job in enumerate(jobs):
+            WATCH.words[JOB] = index
             try:
                 with self.match(job) as match:
                     while match.running:

@@ -3,7 +3,6 @@
 import abc
 import contextlib
 import functools
-import random
 from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -12,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..agents import MetaStrategy, Player, entrant
+from ..agents.player import seed_globals
 from ..agents.registry import AgentLike
 from ..scenarios import InputError, Scenario
 from ..scenarios.compiled import Floats, Longs
@@ -94,11 +94,16 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
         self.game, self.round, self.checkpoints = game, 0, checkpoints(self.rounds)
         self.players: list[Player] = []
         self._undo = contextlib.ExitStack()
-        if not all(each.is_built_in for each in line_up):
-            random.seed(referee)
-            np.random.seed(referee % 2**32)
         try:
-            self.seat([each.resolve(game, self._undo) for each in line_up], referee, seeds)
+            if not all(each.is_built_in for each in line_up):
+                seed_globals(referee)
+                line_up = [
+                    each.resolve(game, seat, seeds[seat], self._undo)
+                    for seat, each in enumerate(line_up)
+                ]
+                # A library may draw numbers when it is imported, which only its first match sees.
+                seed_globals(referee)
+            self.seat(line_up, referee, seeds)
         except BaseException:
             self.close()
             raise
@@ -121,6 +126,10 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
     @abc.abstractmethod
     def log(self) -> MatchLog:
         """The log so far. Its curves end at the present round."""
+
+    def narrate(self) -> list[str]:
+        """The last round, in a few lines."""
+        return [f"{each.name} has a mean payoff of {each.payoff:.3f}" for each in self.players]
 
     def advance(self, rounds: int | None = None) -> Self:
         """Play some rounds, or all that are left, without collecting data on the way."""

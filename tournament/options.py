@@ -1,6 +1,6 @@
 """A tournament's own settings."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import pydantic
 
@@ -19,6 +19,9 @@ class Options(Settings):
     """Whether each entrant also meets copies of itself."""
     move_timeout: Positive = 10.0
     """Seconds, for one call of a plug-in."""
+    memory_limit: Annotated[Whole, pydantic.Field(ge=300)] = 2_000
+    """Megabytes, for the process of one plug-in."""
+    illegal_moves: Literal["disqualify", "pass"] = "disqualify"
 
     @classmethod
     def of(cls, scenario: Scenario, given: dict[str, Any]) -> "Options":

@@ -5,41 +5,13 @@ import itertools
 import queue
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import Protocol, Self
+from typing import Self
 
 from ..agents import Fault
-from .jobs import Job, Outcome, Plan
+from .hands import Hand
+from .jobs import Job, Outcome
 
 _BATCH = 512
-
-
-class Hand(Protocol):
-    """Something that plays jobs: this process, a worker, or a place on a cluster."""
-
-    def start(self) -> None:
-        """Wait until it is ready to play."""
-
-    def play(self, jobs: Sequence[Job]) -> list[Outcome]:
-        """The outcomes of the first few jobs. The rest are left for later."""
-
-    def close(self) -> None:
-        """Stop at once. Another thread may be waiting in `start` or `play`."""
-
-
-class OwnHand:
-    """Plays in this process, which is safe when every entrant is a built-in."""
-
-    def __init__(self, plan: Plan) -> None:
-        self._plan, self._closed = plan, threading.Event()
-
-    def start(self) -> None:
-        pass
-
-    def play(self, jobs: Sequence[Job]) -> list[Outcome]:
-        return self._plan.play(jobs, self._closed.is_set)
-
-    def close(self) -> None:
-        self._closed.set()
 
 
 class Pool:
@@ -51,7 +23,7 @@ class Pool:
         self._hands: list[tuple[Hand, threading.Thread, queue.SimpleQueue[list[Job]]]] = []
         self._idle: list[queue.SimpleQueue[list[Job]]] = []
         self._reports: queue.SimpleQueue[
-            tuple[queue.SimpleQueue[list[Job]], list[Job], list[Outcome]] | BaseException
+            tuple[queue.SimpleQueue[list[Job]], list[Job], Sequence[Outcome | None]] | BaseException
         ] = queue.SimpleQueue()
 
     def play(self, jobs: Iterator[Job], count: int) -> Iterator[list[tuple[Job, Outcome]]]:
@@ -82,10 +54,13 @@ class Pool:
             inbox, batch, outcomes = report
             self._idle.append(inbox)
             busy -= bool(batch)
-            count -= len(outcomes)
-            for job in batch[len(outcomes) :]:
-                heapq.heappush(left, job)
-            played = list(zip(batch, outcomes, strict=False))
+            played = []
+            for job, outcome in itertools.zip_longest(batch, outcomes):
+                if outcome is None:
+                    heapq.heappush(left, job)
+                else:
+                    played.append((job, outcome))
+            count -= len(played)
             for job, outcome in played:
                 if isinstance(outcome, Fault):
                     failed[outcome.entrant] = min(job, failed.get(outcome.entrant, job))

@@ -144,7 +144,7 @@ class Results:
 
     def arm_mixes(self, *line_up: str) -> pd.DataFrame:
         """The share of the rounds so far that each learner of a line-up gave to each arm."""
-        stored = self._find(line_up)
+        stored = self.stored(line_up)
         frames = []
         for seat, name in enumerate(stored.names):
             averages = Averages()
@@ -169,7 +169,7 @@ class Results:
 
         Players 0 and 1 are the line-up's entrants in alphabetical order.
         """
-        rows = self.details(*line_up, repetition=repetition).get("auctions", [])
+        rows: Any = self.match_log(*line_up, repetition=repetition).details.get("auctions", [])
         rounds = self._rounds[[0, len(self._rounds) // 2, -1]].tolist()
         stake = self.setup.scenario.get("stake", 0)
         return {
@@ -177,13 +177,13 @@ class Results:
             for played, row in zip(rounds, rows, strict=False)
         }
 
-    def details(self, *line_up: str, repetition: int = 0) -> dict[str, Any]:
-        """Whatever else the game logged of one match."""
-        stored = self._find(line_up)
+    def match_log(self, *line_up: str, repetition: int = 0) -> MatchLog:
+        """All that one match logged. Its seats are in the alphabetical order of their entrants."""
+        stored = self.stored(line_up)
         if not 0 <= repetition < stored.repetitions:
             raise InputError(f"the repetitions are 0 to {stored.repetitions - 1}, not {repetition}")
         *_, (_, _, log) = self._logs([stored._replace(repetitions=repetition + 1)])
-        return {name: values[-1] for name, values in log.details.items()}
+        return MatchLog(*({name: rows[-1] for name, rows in group.items()} for group in log))
 
     @property
     def _rounds(self) -> Longs:
@@ -193,7 +193,8 @@ class Results:
     def _by_names(self) -> dict[LineUp, StoredLineUp]:
         return {each.names: each for each in self._line_ups}
 
-    def _find(self, names: Sequence[str]) -> StoredLineUp:
+    def stored(self, names: Sequence[str]) -> StoredLineUp:
+        """A line-up as the store has it. The names may be in any order."""
         for name in names:
             if name not in self.setup.entrants:
                 raise InputError(unknown("entrant", name, self.setup.entrants))

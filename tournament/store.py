@@ -63,6 +63,7 @@ class StoredLineUp(NamedTuple):
     names: LineUp
     id: int
     repetitions: int
+    key: str
 
 
 class Chunk(NamedTuple):
@@ -195,7 +196,8 @@ class Store:
     def line_ups(self, run: int) -> list[StoredLineUp]:
         """A run's line-ups, in their canonical order."""
         query = (
-            "SELECT names, id, repetitions FROM run_lineups, lineups WHERE id = lineup AND run = ?"
+            "SELECT names, id, repetitions, key FROM run_lineups, lineups "
+            "WHERE id = lineup AND run = ?"
         )
         rows = self._db.execute(query, (run,))
         return sorted(StoredLineUp(tuple(json.loads(names)), *rest) for names, *rest in rows)
@@ -221,7 +223,9 @@ class Store:
             waiting.clear()
 
         for place, line_up in enumerate(line_ups):
-            for repetition, layout, log in self._db.execute(query, line_up[1:]):
+            for repetition, layout, log in self._db.execute(
+                query, (line_up.id, line_up.repetitions)
+            ):
                 waiting.setdefault(layout, []).append((place, repetition, log))
                 size += len(log)
                 if size > _CHUNK:

@@ -1,35 +1,41 @@
 """A tournament: a scenario, a roster and a schedule."""
 
 import collections
+import contextlib
 import functools
 import hashlib
 import importlib.metadata
 import json
 import os
 import platform
+import re
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from ..agents import MetaStrategy, entrant
-from ..agents.plugins import pickling
+from ..agents.plugins.plugin import Plugin
 from ..agents.registry import AgentLike
 from ..scenarios import InputError, Scenario
+from .cluster import cluster_hires
+from .hands import Hand, Order, OwnHand, WorkerHand
 from .jobs import Plan
 from .match import Match
 from .options import Options
-from .pool import Hand, OwnHand, Pool
+from .pool import Pool
 from .progress import progress_bar
 from .results import Results, Setup
 from .schedule import LineUp, round_robin
 from .scheduler import Scheduler
 from .store import Store, locked
-from .worker import Worker
 
 MOST_ENTRANTS = 2_000
 MOST_MATCHES = 100_000_000
 MOST_WORKERS = 1_024
+
+_PLANNED = {"rounds", "seed", "move_timeout", "memory_limit"}
+_SECRET = re.compile(r"(^|_)(api_?key|key|token|secret|password)$", re.IGNORECASE)
 
 
 class Tournament:
@@ -38,7 +44,7 @@ class Tournament:
     Args:
         scenario: The game, such as `DollarAuction(stake=20, budget=50)`.
         entrants: Built-in agents or their names, functions, classes, or paths of agent files.
-        **options: `rounds`, `repetitions`, `seed`, `self_play` and `move_timeout`.
+        **options: As at the top of a tournament file: `rounds`, `repetitions`, `seed` and so on.
 
     Raises:
         InputError: For anything that can't be played, before any play.
@@ -48,11 +54,11 @@ class Tournament:
         model = Match.model_for(scenario)
         self.scenario = scenario
         self.options = Options.of(scenario, options)
-        self.entrants = _roster(entrants)
+        self.entrants = _roster(entrants, lenient=self.options.illegal_moves == "pass")
         self._seated = scenario.seated(max(1, scenario.seats_for(len(self.entrants))))
         self._identities = {each.name: _identity(each, self._seated) for each in self.entrants}
         roster = {each.name: each for each in self.entrants}
-        self.plan = Plan(scenario, model, roster, self.options.rounds, self.options.seed)
+        self.plan = Plan(scenario, model, roster, **self.options.model_dump(include=_PLANNED))
         matches = sum(self._draw(set()).values())
         if not matches:
             raise InputError(
@@ -67,6 +73,7 @@ class Tournament:
         out: str | os.PathLike[str] | None = None,
         workers: int | None = None,
         progress: bool = False,
+        scheduler: Any = None,
         command: str | None = None,
     ) -> Results:
         """Play every match that is not yet stored.
@@ -75,22 +82,23 @@ class Tournament:
             out: The folder of the store. Without one, the results last as long as their object.
             workers: How many matches to play at once. The default is one for each core.
             progress: Whether to show a progress bar on stderr.
+            scheduler: The address of a Dask scheduler, or a Dask client, to play on its cluster.
             command: The command line that started the run, to keep with its results.
         """
-        hires = self._hires(workers)
         scratch = tempfile.TemporaryDirectory(prefix="outbid-") if out is None else None
         folder = Path(scratch.name if scratch else out or ".")
         with (
+            self._hires(workers, scheduler) as hires,
             locked(folder),
             Store(folder, write=True) as store,
             Pool(hires) as pool,
             progress_bar(progress) as advance,
         ):
-            run = store.begin_run(self._setup(command).model_dump(mode="json"))
-            scheduler = Scheduler(store, pool, self._key, advance)
-            counted = scheduler.complete(self._draw)
-            store.finish_run(run, counted, scheduler.disqualified.values())
-        return Results(folder, run, played=scheduler.played, scratch=scratch)
+            run = store.begin_run(self._setup(folder, command).model_dump(mode="json"))
+            schedule = Scheduler(store, pool, self.key, advance)
+            counted = schedule.complete(self._draw)
+            store.finish_run(run, counted, schedule.disqualified.values())
+        return Results(folder, run, played=schedule.played, scratch=scratch)
 
     def _draw(self, out: set[str]) -> dict[LineUp, int]:
         names = self.plan.roster.keys() - out
@@ -100,45 +108,59 @@ class Tournament:
         )
         return dict.fromkeys(line_ups, options.repetitions)
 
-    def _hires(self, workers: int | None) -> list[Callable[[], Hand]]:
+    def _hires(
+        self, workers: int | None, scheduler: Any
+    ) -> contextlib.AbstractContextManager[list[Callable[[], Hand]]]:
+        if scheduler is not None:
+            return cluster_hires(scheduler, Order(self.plan))
         if workers is None:
             affinity = getattr(os, "sched_getaffinity", None)
             workers = len(affinity(0)) if affinity else os.cpu_count() or 1
         if not 1 <= workers <= MOST_WORKERS:
             raise InputError(f"workers must be from 1 to {MOST_WORKERS:,}, not {workers}")
-        pickled = functools.cache(lambda: pickling.dumps(self.plan))
-        hires: list[Callable[[], Hand]] = [lambda: Worker(pickled())] * workers
+        order = functools.cache(lambda: Order(self.plan))
+        hires: list[Callable[[], Hand]] = [lambda: WorkerHand(order())] * workers
         if all(each.is_built_in for each in self.entrants):
             hires[0] = lambda: OwnHand(self.plan)
-        return hires
+        return contextlib.nullcontext(hires)
 
     @functools.cached_property
     def _common_key(self) -> str:
         plan = self.plan
         return _hash([self.scenario.identity(), plan.model.behaviour, plan.rounds, plan.seed])
 
-    def _key(self, line_up: LineUp) -> str:
-        return _hash([self._common_key, *(self._identities[name] for name in line_up)])
+    def key(self, line_up: LineUp) -> str:
+        """A hash of all that the line-up's matches depend on, but for the repetition."""
+        return _hash([self._common_key, *(self._identities.get(name) for name in line_up)])
 
-    def _setup(self, command: str | None) -> Setup:
+    def _setup(self, folder: Path, command: str | None) -> Setup:
         game = self._seated
         return Setup(
             title=game.title(),
             unit=game.unit,
             baseline=game.baseline,
             game=game.table,
-            scenario=self.scenario.describe(),
+            scenario=self.scenario.to_table(folder),
             facts=game.facts(),
             options=self.options.model_dump(),
-            entrants={each.name: each.describe() for each in self.entrants},
+            entrants={each.name: _table(each, folder) for each in self.entrants},
             arms={each.name: game.arm_set(each.arm_choice(game)).names for each in self.entrants},
             versions=_versions(),
             command=command,
         )
 
 
-def _roster(entrants: Iterable[AgentLike]) -> list[MetaStrategy]:
-    roster = sorted(map(entrant, entrants), key=lambda each: each.name)
+def _table(agent: MetaStrategy, folder: Path) -> dict[str, Any]:
+    """An entrant as a tournament file in the folder would give it, but for any secrets."""
+    table = {key: "(hidden)" if _SECRET.search(key) else v for key, v in agent.describe().items()}
+    return table | ({"agent": agent.source.reference(folder)} if isinstance(agent, Plugin) else {})
+
+
+def _roster(entrants: Iterable[AgentLike], lenient: bool) -> list[MetaStrategy]:
+    roster = [
+        each.model_copy(update={"lenient": lenient}) if isinstance(each, Plugin) else each
+        for each in sorted(map(entrant, entrants), key=lambda each: each.name)
+    ]
     if len(roster) > MOST_ENTRANTS:
         raise InputError(f"a tournament has up to {MOST_ENTRANTS:,} entrants, not {len(roster):,}")
     for name, count in collections.Counter(each.name for each in roster).items():

@@ -50,6 +50,7 @@ class Bundle:
                         waiting.append(module)
         return cls(main, sources)
 
+    @functools.cached_property
     def digest(self) -> str:
         texts = sorted((name, text) for name, (_, text) in self.sources.items())
         return hashlib.sha256(repr(texts).encode()).hexdigest()

@@ -3,7 +3,7 @@
 import array
 import functools
 import types
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,9 +13,12 @@ from ...scenarios.auction.strategies import read_bid
 from ...scenarios.base import SideInformation
 from ...scenarios.compiled import Callback, Record
 from ...scenarios.fleet import Fleet, Hooks
+from ...scenarios.watch import CALLS, WATCH
 from ..base import Chooser, Seat
 from ..faults import IllegalMoveError, fault_from
 from .views import FeedbackView, History, RouteView, SeatView, Trips, View
+
+Hook = Callable[[int, int, int], int]
 
 
 class Callbacks(Record):
@@ -26,15 +29,38 @@ class Callbacks(Record):
         self.error: BaseException | None = None
         self.kept: list[Callback] = []
 
-    def hook(self, function: Callable[[int, int, int], int]) -> int:
+    def hook(self, function: Hook) -> int:
         self.kept.append(Callback(function))
         return self.kept[-1].address
+
+    def blame(self, entrant: str, error: BaseException) -> int:
+        """Keep an entrant's exception, which can't cross compiled code, for the match to raise."""
+        # A worker ignores Ctrl-C, so there the entrant itself must have raised it.
+        stopped = isinstance(error, KeyboardInterrupt) and WATCH.trace is None
+        self.error = error if stopped else fault_from(entrant, error)
+        return 0
+
+    def guarded(self, function: Hook) -> Hook:
+        """Keep any exception of a hook in the same way, without holding the entrant to blame."""
+
+        def hook(first: int, second: int, third: int) -> int:
+            try:
+                return function(first, second, third)
+            except BaseException as error:
+                self.error = error
+                return 0
+
+        return hook
 
 
 class Guest(Chooser):
     """A function or a class of the user's, loaded for one match."""
 
+    patience: ClassVar[int] = 10
+
     code: Callable[..., Any]
+    lenient: bool = False
+    """Whether an illegal move counts as a pass or, for an arm, as keeping the last one."""
 
     def learners(self, seat: Seat) -> Callbacks:
         return Callbacks()
@@ -43,13 +69,6 @@ class Guest(Chooser):
     def is_built_in(self) -> bool:
         return False
 
-    def _stop(self, state: Callbacks, error: BaseException) -> int:
-        """Exceptions can't cross compiled code, so the match raises this one afterwards."""
-        state.error = (
-            error if isinstance(error, KeyboardInterrupt) else fault_from(self.name, error)
-        )
-        return 0
-
 
 class BiddingFunction(Guest):
     """`bid(view)`, which is asked at each of its turns."""
@@ -57,31 +76,35 @@ class BiddingFunction(Guest):
     learns: ClassVar[bool] = False
 
     def connect(self, seat: Seat) -> Hooks:
-        game, fleet, state = seat.game, seat.fleet, self.learners(seat)
+        game, fleet, state, function = seat.game, seat.fleet, self.learners(seat), self.code
         assert isinstance(game, DollarAuction)
         assert seat.ledger is not None
         stake, budget, rounds = game.stake, game.budget, fleet.rounds
-        function = self.code
         history = History(seat.ledger, lambda: fleet.round, seat.position, stake)
         rng, new = np.random.default_rng(seat.seed), tuple.__new__
         memory: dict[Any, Any] = {}
 
         def bid(_: int, mine: int, theirs: int) -> int:
+            seen = (mine, theirs, stake, budget, fleet.round, rounds, history, rng, memory)
             try:
-                seen = (mine, theirs, stake, budget, fleet.round, rounds, history, rng, memory)
                 answer = function(new(View, seen))
                 if answer is None:
                     return theirs + 1
                 if type(answer) is int and theirs <= answer <= budget:
                     return answer + 1
-                try:
-                    return read_bid(answer, theirs, budget) + 1
-                except ValueError as error:
-                    raise IllegalMoveError(f"in round {fleet.round + 1}, {error}") from None
+                return self._read(answer, theirs, budget, fleet) + 1
             except BaseException as error:
-                return self._stop(state, error)
+                return state.blame(self.name, error)
 
         return Hooks(state=state, fleet=fleet, on_bid=state.hook(bid))
+
+    def _read(self, answer: object, theirs: int, budget: int, fleet: Fleet) -> int:
+        try:
+            return read_bid(answer, theirs, budget)
+        except ValueError as error:
+            if self.lenient:
+                return theirs
+            raise IllegalMoveError(f"in round {fleet.round + 1}, {error}", self.code) from None
 
 
 class ChoosingClass(Guest):
@@ -92,39 +115,54 @@ class ChoosingClass(Guest):
         return "trace"
 
     def connect(self, seat: Seat) -> Hooks:
-        fleet, state = seat.fleet, self.learners(seat)
-        rng, counts, names = (
-            np.random.default_rng(seat.seed),
-            fleet.arms.tolist(),
-            seat.arms.names_of,
-        )
-        try:
-            learners = [
-                self.code(SeatView(count, fleet.rounds, rng, names(index)))
-                for index, count in enumerate(counts)
-            ]
-        except (Exception, SystemExit) as error:
-            raise fault_from(self.name, error) from error
-        chosen = fleet.chosen.data
+        fleet, state, rng = seat.fleet, self.learners(seat), np.random.default_rng(seat.seed)
+        counts, chosen, watch = fleet.arms.tolist(), fleet.chosen.data, WATCH.words.data
+        learners = []
+        for index, count in enumerate(counts):
+            view = SeatView(count, fleet.rounds, rng, seat.arms.names_of(index))
+            watch[CALLS] += 1
+            try:
+                learners.append(self.code(view))
+            except BaseException as error:
+                state.blame(self.name, error)
+                raise state.error or error from error
 
         def choose(*_: int) -> int:
             try:
                 for index, learner in enumerate(learners):
-                    chosen[index] = _read_arm(learner.choose(), counts[index], fleet)
+                    watch[CALLS] += 1
+                    arm = learner.choose()
+                    if type(arm) is not int or not 0 <= arm < counts[index]:
+                        arm = self._read(arm, learner, index, fleet)
+                    chosen[index] = arm
             except BaseException as error:
-                return self._stop(state, error)
+                return state.blame(self.name, error)
             return 1
 
+        @state.guarded
         def learn(*_: int) -> int:
-            try:
-                for learner, feedback in zip(learners, _feedback(fleet), strict=True):
+            for learner, feedback in zip(learners, _feedback(fleet), strict=True):
+                watch[CALLS] += 1
+                try:
                     learner.learn(feedback)
-            except BaseException as error:
-                return self._stop(state, error)
+                except BaseException as error:
+                    return state.blame(self.name, error)
             return 1
 
-        hooks = {"on_choose": state.hook(choose), "on_learn": state.hook(learn)}
-        return Hooks(state=state, fleet=fleet, **hooks)
+        return Hooks(
+            state=state, fleet=fleet, on_choose=state.hook(choose), on_learn=state.hook(learn)
+        )
+
+    def _read(self, answer: Any, learner: Any, index: int, fleet: Fleet) -> int:
+        if isinstance(answer, np.integer) and 0 <= answer < fleet.arms[index]:
+            return int(answer)
+        if self.lenient:
+            return int(fleet.chosen[index])
+        raise IllegalMoveError(
+            f"in round {fleet.round + 1}, the choice must be a whole number "
+            f"from 0 to {fleet.arms[index] - 1}, not {answer!r:.60}",
+            learner.function if isinstance(learner, Driver) else learner.choose,
+        )
 
 
 class Driver:
@@ -150,27 +188,17 @@ class Driver:
         self.seen = feedback.losses
 
 
-def _read_arm(answer: Any, count: int, fleet: Fleet) -> int:
-    if isinstance(answer, int | np.integer) and type(answer) is not bool and 0 <= answer < count:
-        return int(answer)
-    raise IllegalMoveError(
-        f"in round {fleet.round + 1}, the choice must be a whole number from 0 to {count - 1}, "
-        f"not {answer!r:.60}"
-    )
-
-
 @functools.lru_cache(maxsize=4096)
 def _members(bits: bytes) -> list[int]:
     flags = np.unpackbits(np.frombuffer(bits, np.uint8), bitorder="little")
     return np.flatnonzero(flags).tolist()
 
 
-def _feedback(fleet: Fleet) -> list[FeedbackView]:
+def _feedback(fleet: Fleet) -> Iterator[FeedbackView]:
     """Each learner's. Those who share a slot share one, which is why it is read-only."""
     outcomes = fleet.outcomes
     stride, seen, bounds = outcomes.stride, outcomes.sightings, outcomes.bounds.data
     made: dict[int, FeedbackView] = {}
-    feedback = []
     for first, arm in zip(outcomes.slot.data, fleet.chosen.data, strict=True):
         slot = first + stride * arm
         if slot not in made:
@@ -183,5 +211,4 @@ def _feedback(fleet: Fleet) -> list[FeedbackView]:
             rewards.pop(arm, None)
             own = outcomes.payoff.item(slot), outcomes.reward.item(slot)
             made[slot] = FeedbackView(arm, *own, *map(types.MappingProxyType, (rewards, losses)))
-        feedback.append(made[slot])
-    return feedback
+        yield made[slot]

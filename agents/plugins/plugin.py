@@ -4,24 +4,35 @@ import contextlib
 import functools
 import inspect
 import types
-from typing import Any
+from typing import Any, ClassVar
 
 from ...scenarios import DollarAuction, Scenario
 from ...scenarios.compiled import Record
+from ...scenarios.watch import WATCH
 from ..base import Chooser, MetaStrategy, Seat
 from ..faults import fault_from
 from . import pickling
+from .cells import Isolated
 from .guests import BiddingFunction, ChoosingClass, Driver
-from .sources import Source
+from .sources import FileSource, Source
 
-_COMMON = {"name", "spite", "arms"}
+COMMON = ("name", "spite", "arms")
+"""The settings that are Outbid's, and that a compiled plug-in is given too."""
+
+_compiled: dict[str, Any] = {}
+"""Compiled agents stay loaded, because to run their files again would compile them again."""
 
 
 class Plugin(Chooser):
     """Stands for the user's agent until a match begins. None of its code runs before that."""
 
+    patience: ClassVar[int] = 10
+
     source: Source
     settings: dict[str, Any]
+    isolated: bool = False
+    """Whether it plays each match of a tournament in a fresh process of its own."""
+    lenient: bool = False
 
     @property
     def is_built_in(self) -> bool:
@@ -29,36 +40,62 @@ class Plugin(Chooser):
 
     def describe(self) -> dict[str, Any]:
         described = super().describe()
-        return {"agent": described.pop("source"), **described.pop("settings")} | {
-            key: described[key] for key in sorted(_COMMON)
+        own = sorted({*COMMON, "isolated"} & self.model_fields_set)
+        return {"agent": described["source"], **described["settings"]} | {
+            key: described[key] for key in own
         }
 
     def identity(self, game: Scenario) -> list[Any]:
-        return [*super().identity(game), self.source.digest(), pickling.digest(self.settings)]
+        code = [self.source.digest(), pickling.digest(self.settings), self.lenient]
+        return [*super().identity(game), *code]
 
     def learners(self, seat: Seat) -> Record:
         raise TypeError("a plug-in plays through the meta-strategy that `resolve` returns")
 
-    def resolve(self, game: Scenario, undo: contextlib.ExitStack) -> MetaStrategy:
-        common = {key: getattr(self, key) for key in _COMMON & self.model_fields_set}
+    def resolve(
+        self, game: Scenario, seat: int, seed: int, undo: contextlib.ExitStack
+    ) -> MetaStrategy:
+        # A match that is stepped by hand has no supervisor, and runs all its entrants in-process.
+        if self.isolated and WATCH.trace:
+            return Isolated.start(self, game, seat, seed, undo)
+        with WATCH.over(seat, self.patience):
+            return self.load(game, undo)
+
+    def load(self, game: Scenario, undo: contextlib.ExitStack) -> MetaStrategy:
+        """Run the user's code in this process, afresh."""
+        common = {key: getattr(self, key) for key in self.model_fields_set.intersection(COMMON)}
         try:
-            agent = undo.enter_context(self.source.load())
-            if isinstance(agent, types.ModuleType):
-                agent = _find_agent(agent, game.function, self.source.name)
-            if isinstance(agent, MetaStrategy):
-                return agent
+            agent = self._find(game, undo)
             if inspect.isclass(agent) and issubclass(agent, MetaStrategy):
-                return agent(**common, **self.settings)
+                agent = agent(**common, **self.settings)
+            if isinstance(agent, MetaStrategy):
+                game.arm_set(agent.arm_choice(game))
+                return agent.model_copy(update={"name": self.name})
             if not (_chooses(agent) if inspect.isclass(agent) else callable(agent)):
                 raise TypeError(f"{self.source.name} is not {_wanted(game.function)}")
-            code = functools.partial(agent, **self.settings) if self.settings else agent
-            if inspect.isclass(agent):
-                return ChoosingClass(**common, code=code)
-            if isinstance(game, DollarAuction):
-                return BiddingFunction(**common, code=code)
-            return ChoosingClass(**common, code=functools.partial(Driver, function=code))
-        except (Exception, SystemExit) as error:
+        except BaseException as error:
+            if isinstance(error, KeyboardInterrupt) and not WATCH.trace:
+                raise
             raise fault_from(self.name, error, loading=True) from error
+        code = functools.partial(agent, **self.settings) if self.settings else agent
+        if inspect.isclass(agent):
+            return ChoosingClass(**common, code=code, lenient=self.lenient)
+        if isinstance(game, DollarAuction):
+            return BiddingFunction(**common, code=code, lenient=self.lenient)
+        driver = functools.partial(Driver, function=code)
+        return ChoosingClass(**common, code=driver, lenient=self.lenient)
+
+    def _find(self, game: Scenario, undo: contextlib.ExitStack) -> Any:
+        key = self.source.digest() if isinstance(self.source, FileSource) else ""
+        if key in _compiled:
+            return _compiled[key]
+        loaded = undo.enter_context(contextlib.ExitStack())
+        agent = loaded.enter_context(self.source.load())
+        if isinstance(agent, types.ModuleType):
+            agent = _find_agent(agent, game.function, self.source.name)
+        if key and inspect.isclass(agent) and issubclass(agent, MetaStrategy):
+            _compiled[key], _compiled[f"{key} importer"] = agent, loaded.pop_all()
+        return agent
 
 
 def _chooses(candidate: type) -> bool:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ...scenarios.errors import InputError
+from ...scenarios.settings import relative
 from . import pickling
 from .bundles import Bundle
 
@@ -22,6 +23,10 @@ class Source(abc.ABC):
 
     stem: str
     """The entrant's name, if it is given none."""
+
+    def reference(self, folder: Path) -> str:
+        """What a tournament file in a folder would call it."""
+        return self.name
 
     @abc.abstractmethod
     def digest(self) -> str:
@@ -46,8 +51,12 @@ class FileSource(Source):
         self.name = f"{path.name}:{attribute}" if attribute else path.name
         self.stem = attribute if attribute not in ("", "bid", "route") else path.stem
 
+    def reference(self, folder: Path) -> str:
+        file = relative(self.bundle.sources[self.bundle.main][0], folder)
+        return f"{file}:{self.attribute}" if self.attribute else file
+
     def digest(self) -> str:
-        return f"{self.bundle.digest()}:{self.attribute}"
+        return f"{self.bundle.digest}:{self.attribute}"
 
     @contextlib.contextmanager
     def load(self) -> Iterator[Any]:
@@ -102,11 +111,11 @@ class ObjectSource(Source):
 def find_source(reference: str, folder: Path) -> Source | None:
     """The source that "mine.py", "mine.py:Class" or "package.module:Class" names, if any."""
     place, _, attribute = reference.rpartition(":")
-    if not place or not attribute.replace(".", "").isidentifier():
+    if not place or not (attribute or "_").replace(".", "").isidentifier():
         place, attribute = reference, ""
     if place.lower().endswith(".py"):
         return FileSource(folder / Path(place).expanduser(), attribute)
-    if not attribute or not all(part.isidentifier() for part in place.split(".")):
+    if ":" not in reference or not all(part.isidentifier() for part in place.split(".")):
         return None
     beside = folder.joinpath(*place.split(".")).with_suffix(".py")
     if beside.is_file():

@@ -33,6 +33,19 @@ def run(
         list[str] | None,
         typer.Option(metavar="PATH", help="Enter an agent's file, or a built-in. Repeatable."),
     ] = None,
+    submissions: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Enter every agent in a folder, each in its own process."),
+    ] = None,
+    move_timeout: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="For one call of a plug-in.")
+    ] = None,
+    illegal_moves: Annotated[
+        str | None, typer.Option(metavar="disqualify|pass", help="What an illegal move counts as.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's cluster.")
+    ] = None,
 ) -> None:
     """Play a tournament, print its leaderboard, and write its output folder."""
     import rich.console
@@ -40,14 +53,27 @@ def run(
     import outbid
     from outbid.tournament.store import locked
 
-    given = {"rounds": rounds, "repetitions": repetitions, "seed": seed, "self_play": self_play}
+    given: dict[str, object] = {
+        "rounds": rounds,
+        "repetitions": repetitions,
+        "seed": seed,
+        "self_play": self_play,
+    }
+    given |= {"move_timeout": move_timeout, "illegal_moves": illegal_moves}
     options = {key: value for key, value in given.items() if value is not None}
-    tournament = outbid.load(source, *map(outbid.entrant, agent or []), **options)
+    file = outbid.tournament.TournamentFile.read(source)
+    extra = [outbid.entrant(each) for each in agent or []]
+    if submissions:
+        taken = frozenset(each.name for each in [*file.entrants, *extra])
+        extra += outbid.submissions(submissions, taken)
+    tournament = file.tournament(*extra, **options)
     out = out or Path("results", Path(source).stem)
     with locked(out):
         command = shlex.join(["outbid", *sys.argv[1:]])
         try:
-            results = tournament.run(out, workers, progress=True, command=command)
+            results = tournament.run(
+                out, workers, progress=True, scheduler=scheduler, command=command
+            )
         except KeyboardInterrupt:
             sys.exit("Stopped. Finished matches are kept, and the same command carries on.")
         board = outbid.Leaderboard(results)

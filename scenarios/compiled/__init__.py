@@ -1,6 +1,6 @@
 """All that touches numba's internals. The rest of the package is plain Python with decorators."""
 
-from .hooks import Callback, call, hook_address
+from .hooks import Callback, call, call_from_python, hook_address
 from .jit import inline, interpreted, is_compiled, kernel
 from .records import (
     Bits2,
@@ -38,6 +38,7 @@ __all__ = [
     "Shorts4",
     "Stream",
     "call",
+    "call_from_python",
     "hook_address",
     "inline",
     "interpreted",

@@ -28,6 +28,11 @@ class Callback:
         self.address = ctypes.c_void_p.from_buffer(self._function).value or 0
 
 
+def call_from_python(address: int) -> Callable[[int, int, int], int]:
+    """The hook at an address, as a Python function."""
+    return _HOOK(address)
+
+
 def hook_address(function: Callable[..., int], *kinds: type) -> int:
     """Compile `function` for three arguments, each a Record class or `int`, the first a Record."""
     return int(_compile(function, kinds).address)

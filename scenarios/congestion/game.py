@@ -11,7 +11,7 @@ import pydantic
 from ..base import Scenario
 from ..compiled import Ints
 from ..errors import InputError
-from ..settings import Real, Whole
+from ..settings import Real, Whole, relative
 from .arms import Detour, RouteArms
 from .network import Network
 from .readers import read_network
@@ -132,10 +132,11 @@ class Congestion(Scenario):
             roads.shared[key] = RouteArms(roads, allowed, drivers, self.feedback == "full")
         return roads.shared[key]  # type: ignore[no-any-return]
 
-    def describe(self) -> dict[str, Any]:
+    def to_table(self, folder: Path) -> dict[str, Any]:
         files = {"network": self._roads.network.name}
-        if isinstance(self.demand, str | os.PathLike):
-            files["demand"] = Path(self.demand).name
+        for key, given in (("network", self.network), ("demand", self.demand)):
+            if isinstance(given, str | os.PathLike):
+                files[key] = relative(given, folder) if Path(given).suffix else str(given)
         return files | self.model_dump(mode="json", exclude={"network", "demand"})
 
     def identity(self) -> Any:

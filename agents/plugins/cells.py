@@ -1,0 +1,264 @@
+"""Isolation: a plug-in in a fresh process of its own, for one match.
+
+The *cell* holds a copy of the entrant's seat, and nothing of its opponent or of the referee. The
+referee sends what the seat may know, and reads back only numbers and JSON, never a pickle.
+"""
+
+import contextlib
+import functools
+import json
+import multiprocessing
+import multiprocessing.util
+import os
+import pickle
+import struct
+import tempfile
+from collections.abc import Hashable
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, ClassVar, get_args
+
+import numpy as np
+
+from ...scenarios import Scenario
+from ...scenarios.base import SideInformation
+from ...scenarios.compiled import Record, call_from_python
+from ...scenarios.fleet import Fleet, Hooks, Outcomes, Sightings
+from ...scenarios.watch import CELLS, WATCH
+from ..base import MetaStrategy, Seat
+from ..faults import Fault, FaultError, Kind, death, trace_stacks
+from ..player import connect, failure, seed_globals
+from . import pickling
+from .guests import Callbacks
+
+_CHOOSE, _LEARN, _BID = range(3)
+_REQUEST = struct.Struct("=bqhh")
+"""Which hook to call, the round, and the two last bids. Data that the call needs follows."""
+_GOOD, _BAD = b"+", b"-"
+_LONGEST = 50_000_000
+
+
+def _told(outcomes: Outcomes) -> list[Any]:
+    """The arrays in which a game writes what a seat may know of a round."""
+    seen = outcomes.sightings
+    numbers = [outcomes.payoff, outcomes.reward, outcomes.loss, outcomes.bounds]
+    return [*numbers, seen.arms, seen.witnesses, seen.reward, seen.loss]
+
+
+@functools.cache
+def _context() -> Any:
+    """A fork server, where there is one, makes a fresh process in milliseconds."""
+    if "forkserver" not in multiprocessing.get_all_start_methods():
+        return multiprocessing.get_context("spawn")
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([f"{__package__}.preload"])
+    # Its socket goes in the worker's own folder, which is removed however the worker ends.
+    usual, tempfile.tempdir = tempfile.tempdir, str(WATCH.trace and WATCH.trace.parent)
+    multiprocessing.util.get_temp_dir()
+    tempfile.tempdir = usual
+    return context
+
+
+class Cell:
+    """The referee's end."""
+
+    def __init__(self, plugin: MetaStrategy, game: Scenario, seed: int) -> None:
+        self.name = plugin.name
+        self.pipe, theirs = _context().Pipe()
+        self.process = _context().Process(target=_serve, args=(theirs, WATCH.trace, seed))
+        self.process.start()
+        theirs.close()
+        self.opening = pickling.dumps((plugin, game))
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self.process.close()
+        self.pipe.close()
+
+    def ask(self, request: bytes) -> bytes:
+        try:
+            self.pipe.send_bytes(request)
+            reply: bytes = self.pipe.recv_bytes(_LONGEST)
+        except (EOFError, OSError):
+            self.process.join()
+            raise FaultError(Fault(self.name, *death(self.process.exitcode, WATCH.trace))) from None
+        if reply.startswith(_GOOD):
+            return reply[1:]
+        with self.reading():
+            kind, message = json.loads(reply[1:])
+            fault = Fault(
+                self.name, get_args(Kind)[get_args(Kind).index(kind)], message[:1000] + ""
+            )
+        raise FaultError(fault)
+
+    @contextlib.contextmanager
+    def reading(self) -> Any:
+        try:
+            yield
+        except (ValueError, TypeError, LookupError, RecursionError):
+            raise self.garbled() from None
+
+    def garbled(self) -> FaultError:
+        return FaultError(Fault(self.name, "illegal", "it tampered with its line to the referee"))
+
+
+class Isolated(MetaStrategy):
+    """Stands in the referee's process for a plug-in that runs in a cell."""
+
+    patience: ClassVar[int] = 10
+
+    cell: Cell
+    choice: Any
+    told: SideInformation
+    chooses: bool
+
+    @classmethod
+    def start(
+        cls, plugin: MetaStrategy, game: Scenario, seat: int, seed: int, undo: contextlib.ExitStack
+    ) -> "Isolated":
+        cell = Cell(plugin, game, seed)
+        undo.callback(cell.close)
+        WATCH.words[CELLS + seat] = cell.process.pid
+        undo.callback(WATCH.words.__setitem__, CELLS + seat, 0)
+        with WATCH.over(seat, plugin.patience):
+            reply = cell.ask(cell.opening)
+        with cell.reading():
+            spite, told, chooses, names = json.loads(reply)
+            named = names if isinstance(names, str) else tuple(map(str, names or ()))
+            choice = named or plugin.arm_choice(game)
+            game.arm_set(choice)
+            return cls(
+                name=plugin.name, spite=spite, cell=cell, choice=choice, told=told, chooses=chooses
+            )
+
+    @property
+    def learns(self) -> bool:  # type: ignore[override]
+        return self.chooses
+
+    @property
+    def is_built_in(self) -> bool:
+        return False
+
+    @property
+    def side_information(self) -> SideInformation:
+        return self.told
+
+    def arm_choice(self, game: Scenario) -> Hashable:
+        return self.choice  # type: ignore[no-any-return]
+
+    def learners(self, seat: Seat) -> Callbacks:
+        return Callbacks()
+
+    def connect(self, seat: Seat) -> Hooks:
+        cell, fleet, ledger, state = self.cell, seat.fleet, seat.ledger, self.learners(seat)
+        outcomes, told = fleet.outcomes, _told(fleet.outcomes)
+        copy = (seat.game, fleet.rounds, seat.seed, seat.position, outcomes.slot, outcomes.stride)
+        reply = cell.ask(pickling.dumps((*copy, told)))
+        sent = 0
+
+        def take_choices(data: bytes) -> None:
+            if len(data) != fleet.chosen.nbytes:
+                raise cell.garbled()
+            chosen = np.frombuffer(data, np.uint32)
+            if (chosen >= fleet.arms).any():
+                raise cell.garbled()
+            fleet.chosen[:] = chosen
+
+        @state.guarded
+        def choose(*_: int) -> int:
+            take_choices(cell.ask(_REQUEST.pack(_CHOOSE, fleet.round, 0, 0)))
+            return 1
+
+        @state.guarded
+        def learn(*_: int) -> int:
+            header = _REQUEST.pack(_LEARN, fleet.round, 0, 0)
+            take_choices(cell.ask(b"".join([header, *(each.tobytes() for each in told)])))
+            return 1
+
+        @state.guarded
+        def bid(_: int, mine: int, theirs: int) -> int:
+            nonlocal sent
+            played = fleet.round
+            rows = b"" if ledger is None else ledger[sent : played + 1].tobytes()
+            sent = played
+            return int.from_bytes(cell.ask(_REQUEST.pack(_BID, played, mine, theirs) + rows)[:4])
+
+        take_choices(reply[3:])
+        hooks = zip(("on_choose", "on_learn", "on_bid"), (choose, learn, bid), reply, strict=False)
+        wanted: dict[str, Any] = {name: state.hook(hook) for name, hook, has in hooks if has}
+        return Hooks(state=state, fleet=fleet, **wanted)
+
+
+def _serve(pipe: Connection, trace: Path | None, seed: int) -> None:
+    """The cell's end."""
+    if trace:
+        trace_stacks(trace)
+    try:
+        plugin, game = pickle.loads(pipe.recv_bytes())
+        seed_globals(seed)
+        with contextlib.ExitStack() as undo:
+            agent = plugin.load(game, undo)
+            seed_globals(seed)
+            choice = agent.arm_choice(game)
+            named = isinstance(choice, str | tuple) and all(isinstance(e, str) for e in choice)
+            traits = agent.spite, agent.side_information, agent.learns, choice if named else None
+            pipe.send_bytes(_GOOD + json.dumps(traits).encode())
+            _answer(pipe, agent, _copy_seat(agent, *pickle.loads(pipe.recv_bytes())))
+    except FaultError as error:
+        pipe.send_bytes(_BAD + json.dumps(error.fault[1:]).encode())
+    finally:
+        os._exit(0)
+
+
+def _copy_seat(
+    agent: MetaStrategy,
+    game: Scenario,
+    rounds: int,
+    seed: int,
+    position: int,
+    slot: Any,
+    stride: int,
+    told: list[Any],
+) -> Seat:
+    payoff, reward, loss, bounds, sets, witnesses, rewards, losses = map(np.array, told)
+    outcomes = Outcomes(
+        slot=slot,
+        stride=stride,
+        payoff=payoff,
+        reward=reward,
+        loss=loss,
+        sightings=Sightings(arms=sets, witnesses=witnesses, reward=rewards, loss=losses),
+        bounds=bounds,
+    )
+    arms = game.arm_set(agent.arm_choice(game))
+    fleet = Fleet.of(arms.counts, rounds, seed, outcomes)
+    return Seat(game, arms, fleet, seed, position, np.zeros((rounds, 3), np.int16))
+
+
+def _answer(pipe: Connection, agent: MetaStrategy, seat: Seat) -> None:
+    hooks, fleet = connect(agent, seat), seat.fleet
+    state: Record = hooks.state
+    addresses = hooks.on_choose, hooks.on_learn, hooks.on_bid
+    calls = [call_from_python(address) for address in addresses]
+    pipe.send_bytes(_GOOD + bytes(map(bool, addresses)) + fleet.chosen.tobytes())
+    assert seat.ledger is not None
+    ledger, row = seat.ledger.data.cast("B"), seat.ledger.strides[0]
+    told = [each.data.cast("B") for each in _told(fleet.outcomes)]
+    while True:
+        request = pipe.recv_bytes()
+        hook, fleet.round, mine, theirs = _REQUEST.unpack_from(request)
+        data = memoryview(request)[_REQUEST.size :]
+        if hook == _BID:
+            end = (fleet.round + 1) * row
+            ledger[end - len(data) : end] = data
+            result = calls[hook](state.address, mine, theirs)
+            reply = max(0, min(result, 1 << 30)).to_bytes(4)
+        else:
+            for array in told if hook == _LEARN else ():
+                array[:], data = data[: len(array)], data[len(array) :]
+            result = calls[hook](state.address, fleet.address, 0)
+            reply = fleet.chosen.tobytes()
+        if not result:
+            raise failure(agent, hooks)
+        pipe.send_bytes(_GOOD + reply)

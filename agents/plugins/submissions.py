@@ -1,0 +1,66 @@
+"""A folder of agents that strangers wrote."""
+
+import ast
+import os
+import warnings
+from pathlib import Path
+
+from ...scenarios import InputError
+from .plugin import Plugin
+from .sources import FileSource
+
+_FUNCTIONS = {"bid", "route", "choose", "learners"}
+
+
+def submissions(
+    folder: str | os.PathLike[str], taken: frozenset[str] = frozenset()
+) -> list[Plugin]:
+    """An isolated entrant for each agent in a folder: NAME.py, or NAME/agent.py.
+
+    Files whose names begin with a dot or an underscore are left out, and so are helpers: files that
+    another imports, and that define no agent. An entrant whose name is taken keeps its ".py".
+    """
+    root = Path(folder)
+    try:
+        entries = sorted(each for each in root.iterdir() if not each.name.startswith((".", "_")))
+    except OSError as error:
+        raise InputError(f"can't read the submissions in {root}: {error.strerror}") from None
+    files = {each: each / "agent.py" if each.is_dir() else each for each in entries}
+    sources = {
+        entry: FileSource(file)
+        for entry, file in files.items()
+        if file.suffix.lower() == ".py" and file.is_file()
+    }
+    imported = {
+        file
+        for source in sources.values()
+        for name, (file, _) in source.bundle.sources.items()
+        if name != source.bundle.main
+    }
+    entrants: dict[str, Plugin] = {}
+    for entry, source in sources.items():
+        file, text = source.bundle.sources[source.bundle.main]
+        if file in imported and not _defines_agent(text):
+            continue
+        name = _printable(entry.name if entry.is_dir() else entry.stem)
+        while name in taken or name in entrants:
+            name += ".py"
+        entrants[name] = Plugin(name=name, source=source, settings={}, isolated=True)
+    if not entrants:
+        raise InputError(f"there are no agents in {root}: each is NAME.py or NAME/agent.py")
+    return list(entrants.values())
+
+
+def _printable(name: str) -> str:
+    return "".join(each if each.isprintable() else "?" for each in name).strip()[:90] or "?"
+
+
+def _defines_agent(text: bytes) -> bool:
+    """Whether a file has an agent's function, or a class with an agent's methods."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            body = ast.parse(text).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    members = [each for node in body if isinstance(node, ast.ClassDef) for each in node.body]
+    return any(isinstance(n, ast.FunctionDef) and n.name in _FUNCTIONS for n in body + members)

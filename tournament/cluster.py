@@ -1,0 +1,108 @@
+"""Playing on a Dask cluster.
+
+Dask can neither stop a task that hangs nor survive one that crashes its worker, so each of its
+threads drives a supervised process, just as a thread on this machine does.
+"""
+
+import contextlib
+import importlib.metadata
+import threading
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from ..scenarios import InputError
+from ..scenarios.errors import needs_extra
+from .hands import Hand, Order, WorkerHand
+from .jobs import Job, Outcome
+
+_IDLE = 30.0
+"""Seconds after which a cluster gives up the workers of a run that has gone quiet."""
+
+_hands: dict[tuple[str, int], tuple[WorkerHand, threading.Timer]] = {}
+
+
+@contextlib.contextmanager
+def cluster_hires(scheduler: Any, order: Order) -> Iterator[list[Callable[[], Hand]]]:
+    """A hand for each thread of the cluster at an address, or behind a Dask client."""
+    with needs_extra("cluster"):
+        import distributed
+
+    with contextlib.ExitStack() as stack:
+        client = scheduler
+        if isinstance(scheduler, str):
+            try:
+                client = stack.enter_context(
+                    distributed.Client(scheduler, timeout=10, set_as_default=False)
+                )
+            except (OSError, ValueError) as error:
+                raise InputError(f"can't reach a Dask scheduler at {scheduler}: {error}") from None
+        try:
+            client.wait_for_workers(1, timeout=60)
+        except TimeoutError:
+            raise InputError("the Dask cluster has no workers") from None
+        version = importlib.metadata.version("outbid")
+        for worker, theirs in client.run(
+            importlib.metadata.version, "outbid", on_error="return"
+        ).items():
+            if theirs != version:
+                raise InputError(f"install Outbid {version} on the Dask worker {worker}")
+        run = uuid.uuid4().hex
+        # As a task's result and not as scattered data, it can be made again if its worker dies.
+        shipped = client.submit(_same, order, key=f"outbid-order-{run}")
+        stack.callback(client.run, _release, run, on_error="ignore")
+        yield [lambda: _ClusterHand(client, run, shipped)] * sum(client.nthreads().values())
+
+
+class _ClusterHand:
+    def __init__(self, client: Any, run: str, order: Any) -> None:
+        self._client, self._run, self._order = client, run, order
+        self._future: Any = None
+        self._closed = False
+
+    def start(self) -> None:
+        pass
+
+    def play(self, jobs: Sequence[Job]) -> Sequence[Outcome | None]:
+        import distributed
+
+        plain = [[job.repetition, *job.line_up] for job in jobs]
+        task = self._future = self._client.submit(_play, self._run, self._order, plain, pure=False)
+        if self._closed:
+            task.cancel()
+        try:
+            outcomes: Sequence[Outcome | None] = task.result()
+        except distributed.KilledWorker:
+            return []  # No entrant can kill a Dask worker, so the cluster itself lost them.
+        return outcomes
+
+    def close(self) -> None:
+        self._closed = True
+        if self._future:
+            self._future.cancel()
+
+
+def _same(order: Order) -> Order:
+    return order
+
+
+def _play(run: str, order: Order, jobs: list[list[Any]]) -> Sequence[Outcome | None]:
+    key = run, threading.get_ident()
+    hand, timer = _hands.get(key) or (WorkerHand(order), threading.Timer(0, bool))
+    timer.cancel()
+    timer = threading.Timer(_IDLE, _release, [run, key[1]])
+    timer.daemon = True
+    _hands[key] = hand, timer
+    try:
+        return hand.play([Job(repetition, tuple(names)) for repetition, *names in jobs])
+    except InterruptedError:  # It was given up just as this task began.
+        return []
+    finally:
+        timer.start()
+
+
+def _release(run: str, thread: int | None = None) -> None:
+    for key in [key for key in list(_hands) if key[0] == run and thread in (None, key[1])]:
+        if held := _hands.pop(key, None):
+            held[1].cancel()
+            held[0].close()
