@@ -9,7 +9,7 @@ import sys
 from numba.core import event
 from outbid.cli import main
 
-sys.argv = ["outbid", "run", "--rounds", "20", "--repetitions", "1", "--workers", "1", *sys.argv[1:]]
+sys.argv[:1] = ["outbid", "run", "--rounds", "20", "--repetitions", "1", "--workers", "1"]
 with event.install_recorder("numba:run_pass") as passes:
     try:
         main()

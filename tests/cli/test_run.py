@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -28,7 +29,10 @@ def test_the_default_run_prints_a_leaderboard_and_writes_its_tables(command):
     assert board["score"].is_monotonic_decreasing
     means = tables["payoffs"].groupby("entrant")["payoff"].mean()
     assert board["score"].to_dict() == pytest.approx(means.to_dict())
-    assert all(f"{score:.3f}" in done.out for score in board["score"])
+    printed = dict(re.findall(r"^ +\d+ +(\S+) +(\S+)", done.out, re.MULTILINE))
+    assert {name: float(score) for name, score in printed.items()} == pytest.approx(
+        board["score"].to_dict(), abs=5.1e-4
+    )
 
 
 def test_a_second_run_plays_nothing_and_writes_the_same_files(command):

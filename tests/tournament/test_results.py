@@ -44,7 +44,7 @@ def test_gaps_are_marked_as_estimated_only_with_a_bid_by_bid_agent(results):
 
 
 def test_learning_curves_end_at_the_mean_payoff(results):
-    last = results.learning.query("round == 300").set_index(["lineup", "entrant"])["payoff"]
+    last = results.learning.set_index(["round", "lineup", "entrant"])["payoff"][300]
     means = results.payoffs.groupby(["lineup", "entrant"])["payoff"].mean()
     assert last.to_dict() == pytest.approx(means.to_dict(), abs=1e-5)
 
