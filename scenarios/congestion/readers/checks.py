@@ -33,7 +33,7 @@ def checked_network(name: str, links: Links, trips: Table, factors: Mapping[str,
     demand = checked_demand(trips)
     origin_names, destination_names = trips.names("origin"), trips.names("destination")
     within = np.array(origin_names, object) == np.array(destination_names, object)
-    for row in np.flatnonzero(within):
+    for row in np.flatnonzero(within).tolist():
         within[row] = origin_names[row].isdecimal() and 0 < float(origin_names[row]) <= links.zones
     needed = (demand > 0) & ~within
     origins = _look_up(origin_names, index, needed, trips)

@@ -1,5 +1,6 @@
 """Graphs, mappings and DataFrames."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -79,7 +80,7 @@ def frame_trips(frame: "pd.DataFrame") -> Table:
         wanted = f"a DataFrame needs the columns {', '.join(DEMAND)}"
         raise InputError(f"the demand: {wanted}, but this lacks {', '.join(missing)}")
     columns = {
-        name: frame.iloc[:, index].astype(object).to_numpy(na_value=None).tolist()
+        name: frame.iloc[:, index].to_numpy(object, na_value=math.nan).tolist()
         for name, index in found.items()
     }
     return Table("the demand", columns, lambda row: f"row {frame.index[row]}")

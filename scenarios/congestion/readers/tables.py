@@ -68,13 +68,14 @@ class Table:
                 if cell is not None and str(cell).strip():
                     cause = f"{column} is {reprlib.repr(cell)}, which is not a number"
                     raise self.error(row, cause) from None
-        return numbers + 0.0  # Adding 0 turns -0 into 0, which has other bytes.
+        numbers += 0.0  # Adding 0 turns -0 into 0, which has other bytes.
+        return numbers
 
 
 @dataclasses.dataclass(frozen=True)
 class Links:
     table: Table
-    positions: Mapping[str, tuple[Any, Any]] = dataclasses.field(default_factory=dict)
+    positions: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     first_through: int = 0
     """No route passes through a node with a lower number."""
     zones: int = 0
