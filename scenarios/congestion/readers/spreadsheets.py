@@ -3,6 +3,7 @@
 import csv
 import dataclasses
 import itertools
+import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -33,8 +34,10 @@ def read_links(path: Path) -> Links:
     spellings: dict[str, str] = {}
     for row, ends in enumerate(zip(*map(table.names, ENDS), strict=True)):
         for name in ends:
-            if (first := spellings.setdefault(name.casefold(), name)) != name:
-                cause = f"the nodes {name!r} and {first!r} differ only in letter case"
+            plain = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+            if (first := spellings.setdefault(plain, name)) != name:
+                how = "letter case" if name.casefold() == first.casefold() else "how they are typed"
+                cause = f"the nodes {name!r} and {first!r} differ only in {how}"
                 raise table.error(row, f"{cause}; spell them alike, or rename one")
     return Links(table)
 

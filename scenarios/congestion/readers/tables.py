@@ -54,6 +54,9 @@ class Table:
         names = [cached(cell) for cell in self.columns[column]]
         if "" in names:
             raise self.error(names.index(""), f"the {column} is missing")
+        # Names are printed, and a terminal would obey these characters.
+        for name in filter(re.compile(r"[\x00-\x1f\x7f-\x9f]").search, dict.fromkeys(names)):
+            raise self.error(names.index(name), f"the {column} {name!r} has a control character")
         return names
 
     def numbers(self, column: str) -> Floats:
@@ -93,7 +96,9 @@ def node_name(node: object) -> str:
         return f"({', '.join(map(node_name, node))})"
     if isinstance(node, float | np.floating):
         return "" if math.isnan(node) else str(int(node) if node.is_integer() else node)
-    return "" if node is None else unicodedata.normalize("NFC", " ".join(str(node).split()))
+    name = "" if node is None else unicodedata.normalize("NFC", " ".join(str(node).split()))
+    # A column of numbers is often saved as 1.0 or 1,00. With three zeros it may be a thousand.
+    return re.sub(r"^(\d+)[.,]00?$", r"\1", name)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -3,6 +3,7 @@
 import collections
 import re
 import reprlib
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -49,16 +50,19 @@ class _File:
     def error(self, line: int, cause: str) -> InputError:
         return InputError(f"{self.path}, line {line}: {cause}")
 
-    def declared(self, key: str) -> float:
+    def declared(self, key: str) -> Decimal:
         line, text = self.metadata.get(key, (0, ""))
         word = (text.split() or ["0"])[0]
         if not re.fullmatch(r"\d{1,30}(\.\d*)?([eE][-+]?0*\d\d?)?", word):
             raise self.error(line, f"<{key}> is {reprlib.repr(text)}, which is not a count")
-        return float(word)
+        return Decimal(word)
 
     def check_whole(self, key: str, found: float, slack: float = 0.0) -> None:
-        if found + slack < self.declared(key):
-            cause = f"<{key}> is {self.declared(key):,.10g}, but the file has {found:,.10g}"
+        """A file with less than it declares was cut short. 1.5e+006 may stand for 1,450,000."""
+        declared = self.declared(key)
+        rounding = 10.0 ** int(declared.as_tuple().exponent) / 2
+        if found + slack + rounding < declared:
+            cause = f"<{key}> is {float(declared):,.10g}, but the file has {found:,.10g}"
             raise self.error(self.metadata[key][0], f"{cause}; if none is lost, correct this line")
 
     def node(self, line: int, text: str) -> str:
@@ -89,6 +93,7 @@ def read_links(path: Path) -> Links:
     lines = [line for line, _ in file.rows]
     for end in ("source", "target"):
         columns[end] = list(map(file.node, lines, columns[end]))
+    _free_connectors(columns)
     return Links(
         Table(str(path), columns, on_lines(lines)),
         positions=_positions(path),
@@ -96,6 +101,22 @@ def read_links(path: Path) -> Links:
         zones=int(file.declared("NUMBER OF ZONES")),
         no_capacity_closes=True,
     )
+
+
+def _free_connectors(columns: dict[str, list[str]]) -> None:
+    """A link of no length to a dead end takes no time, where its time is inf or empty.
+
+    Munich joins zones to its roads so. No other route can use such a link.
+    """
+    ends = list(zip(columns["source"], columns["target"], strict=True))
+    neighbours = collections.Counter(node for pair in set(map(frozenset, ends)) for node in pair)
+    for row, (tail, head) in enumerate(ends):
+        if (
+            columns["free_flow"][row].casefold() in ("inf", "")
+            and re.fullmatch(r"0+(\.0*)?", columns["length"][row])
+            and 1 in (neighbours[tail], neighbours[head])
+        ):
+            columns["free_flow"][row] = "0"
 
 
 def _header(comments: list[str]) -> list[str]:
@@ -112,10 +133,13 @@ def _header(comments: list[str]) -> list[str]:
 
 def _fields(file: _File, line: int, text: str, usual: int, named: int) -> list[str]:
     """Runs of white space part fields, unless the row is short and its tabs show an empty one."""
+    text = text.rstrip("\t ") if ";" in text else text
     text = text.replace(";", " ")
     words = text.split()
     width = max(usual, named)
     cells = [cell.strip() for cell in text.split("\t")]
+    if not cells[-1]:
+        cells.pop()  # The tab that ends a row shows no field.
     if len(words) < width <= len(cells) and list(filter(None, cells[:width])) == words:
         return cells[:width]
     if len(words) < len(_LEADING):
