@@ -1,33 +1,146 @@
 """The standings of a tournament."""
 
+import functools
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import rich.console
 
+from ..scenarios.errors import InputError, unknown
 from ..tournament import Results
+from ..tournament.schedule import label
 from ..tournament.store import locked
 from . import terminal
 from .files import as_csv, write_text
-from .scores import scores
+from .measures import MEASURES, measure
+from .scores import Scores, clearly_above, places
 
 
 class Leaderboard:
-    """Entrants ranked by their mean payoff over opponents.
+    """Entrants ranked by their mean payoff over opponents, or by another measure.
+
+    Args:
+        results: A finished run.
+        rank_by: One of `MEASURES`.
+        without: Entrants to leave out, with every match that they played in.
 
     Attributes:
-        table: `rank, entrant, score, low, high, utility, status`, best first.
+        line_ups: The names in each line-up that counts.
+        payoffs: The rows of `results.payoffs` that count, with `won`: 1, ½ or 0.
     """
 
-    def __init__(self, results: Results) -> None:
-        self.results = results
-        table = scores(results.payoffs, "payoff").rename(columns={"mean": "score"})
-        table["utility"] = scores(results.payoffs, "utility")["mean"]
-        table = table.sort_values("score", ascending=False, kind="stable").reset_index()
-        table.insert(0, "rank", table["score"].rank(method="min", ascending=False).astype("Int64"))
-        out = results.faults[["entrant"]].assign(status="disqualified")
-        self.table = pd.concat([table.assign(status="ranked"), out], ignore_index=True)
+    def __init__(
+        self, results: Results, rank_by: str = "payoff", without: Iterable[str] = ()
+    ) -> None:
+        self.results, self.rank_by = results, measure(rank_by)
+        self.without = sorted({without} if isinstance(without, str) else set(without))
+        for name in self.without:
+            if name not in results.setup.entrants:
+                raise InputError(unknown("entrant", name, results.setup.entrants))
+        self.line_ups = [each for each in results.line_ups if set(each).isdisjoint(self.without)]
+        if self.without and not self.line_ups:
+            raise InputError(f"no match is left without {', '.join(self.without)}")
+        payoffs = self.counted(results.payoffs)
+        lead = (payoffs["payoff"] - payoffs["opponent_payoff"]).astype(float)
+        lead = lead.mask(lead.abs() <= 1e-12 * payoffs["payoff"].abs(), 0)
+        self.payoffs = payoffs.assign(won=(np.sign(lead) + 1) / 2)
+
+    def counted(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The rows of one of the results' tables whose `lineup` counts."""
+        if not self.without:
+            return table
+        return table[table["lineup"].isin(map(label, self.line_ups))].reset_index(drop=True)
+
+    @functools.cached_property
+    def scores(self) -> dict[str, Scores]:
+        """The measures that are means over matches, by their column in the table."""
+        sources = {"score": "payoff", "utility": "utility", "regret": "regret", "win_rate": "won"}
+        looks = self.results.setup.looks
+        return {name: Scores(self.payoffs, source, looks) for name, source in sources.items()}
+
+    @functools.cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each entrant, best first, and then one for each that is disqualified.
+
+        `low` and `high` bound the score at 95%. `rank`, `best_rank`, `worst_rank` and
+        `chance_first` are by the measure that ranks, and entrants that it can't separate share a
+        rank. Every measure has a column.
+        """
+        table = self.scores["score"].table.rename(columns={"mean": "score"})
+        for name in ("utility", "regret", "win_rate"):
+            table[name] = self.scores[name].table["mean"]
+        by = self.rank_by
+        known = table[by.column].dropna()
+        values = np.array(by.sign * known, np.float64)
+        above, chance = clearly_above(values), np.full(len(values), np.nan)
+        if by.is_mean:
+            scores = self.scores[by.column]
+            above, chance = (
+                scores.above if by.sign > 0 else scores.above.T,
+                scores.chance_first(by.sign),
+            )
+        ranks = pd.DataFrame(places(values, above), known.index, dtype="Int64")
+        table = table.join(ranks.assign(chance_first=chance)).assign(status="ranked")
+        table = table.sort_values(by.column, ascending=by.sign < 0, kind="stable").reset_index()
+        faults = self.results.faults
+        out = faults.loc[~faults["entrant"].isin(self.without), ["entrant"]]
+        table = pd.concat([table, out.assign(status="disqualified")], ignore_index=True)
+        front = ["rank", "entrant", "score", "low", "high", "utility", "status"]
+        return table[[*front, *table.columns.drop(front)]]
+
+    @property
+    def ranked(self) -> pd.DataFrame:
+        """The table without the disqualified."""
+        return self.table[self.table["status"] == "ranked"]
+
+    def pairs(self, column: str = "payoff") -> pd.DataFrame:
+        """The mean of a column of `payoffs` for each entrant (rows) against each (columns)."""
+        names = self.scores["score"].entrants
+        cells = self.payoffs.groupby(["entrant", "opponent", "lineup"])[column].mean()
+        means = cells.groupby(["entrant", "opponent"]).mean()
+        return means.unstack().reindex(index=names, columns=names).astype(float)
+
+    @functools.cached_property
+    def leaders(self) -> dict[str, list[str]]:
+        """By each measure's name, who comes first, or may: all whom nobody is clearly above."""
+        leaders = {}
+        for name, each in MEASURES.items():
+            values = self.ranked.set_index("entrant").get(each.column, pd.Series()).dropna()
+            names, above = values.index, clearly_above(each.sign * values.to_numpy(np.float64))
+            if each.is_mean:
+                scores = self.scores[each.column]
+                names, above = scores.entrants, scores.above if each.sign > 0 else scores.above.T
+            if len(names):
+                leaders[name] = sorted(names[np.flatnonzero(~above.any(axis=0))])
+        return leaders
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader needs to know of this board, a sentence at a time."""
+        setup, by, ranked = self.results.setup, self.rank_by, self.ranked
+        notes = [f"The score is the mean {setup.unit}, averaged over opponents."]
+        if by.column != "score":
+            notes.append(f"The ranking is by {by.title.lower()}: {by.meaning}.")
+        if self.without:
+            notes.append(f"Left out, with all their matches: {_listed(self.without)}.")
+        if ranked["low"].isna().any():
+            notes.append("One repetition gives no interval, so the order may be down to chance.")
+        elif ranked["rank"].dropna().duplicated().any():
+            notes.append("Entrants that the data can't separate share a rank, marked =.")
+        if setup.looks > 1:
+            notes.append(f"The intervals allow for up to {setup.looks} looks at the results.")
+        first = next((self.leaders.get(n, []) for n, each in MEASURES.items() if each is by), [])
+        others: dict[str, list[str]] = {}
+        for name, leaders in self.leaders.items():
+            if set(leaders).isdisjoint(first):
+                others.setdefault(_listed(leaders), []).append(name)
+        if others:
+            rivals = "; ".join(f"{who} by {_listed(views)}" for who, views in others.items())
+            notes.append(f"Other views disagree on who is first: {rivals}.")
+        return notes + list(setup.notes)
 
     def __rich__(self) -> rich.console.Group:
         return terminal.render(self)
@@ -42,10 +155,15 @@ class Leaderboard:
         """Write the leaderboard and the tables behind it as CSV files."""
         tables = {
             "leaderboard": self.table,
-            "payoffs": self.results.payoffs,
-            "convergence": self.results.convergence,
+            "payoffs": self.payoffs,
+            "convergence": self.counted(self.results.convergence),
             "faults": self.results.faults,
         }
         with locked(Path(folder)):
             for name, table in tables.items():
                 write_text(Path(folder, f"{name}.csv"), as_csv(table))
+
+
+def _listed(names: list[str], most: int = 6) -> str:
+    shown = names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

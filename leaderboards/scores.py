@@ -1,34 +1,169 @@
-"""Mean scores and their intervals.
+"""Mean scores, their intervals, and which of them the data can tell apart.
 
 An entrant's score is its mean over opponents of its mean against each. Matches are the independent
 unit, never rounds: a match's rounds hang together, because the players learn. Each line-up is a
-stratum, and the interval is Student's with Satterthwaite's degrees of freedom.
+stratum, and an interval is Student's with Satterthwaite's degrees of freedom. Learners now and
+then lock into an unusual outcome, which skews their payoffs, so the interval is moved toward the
+long tail by the first Cornish-Fisher term. Two entrants' scores share the matches in which they
+met, so their difference is judged with their covariance.
 """
+
+import functools
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from numpy.typing import NDArray
+from scipy import sparse, special
+
+from ..scenarios.compiled import Floats, Floats2, Longs
+
+_DRAWS = 20_000
 
 
-def scores(payoffs: pd.DataFrame, measure: str) -> pd.DataFrame:
-    """Each entrant's `mean` of a measure, with `low` and `high` bounds at 95%.
+class Scores:
+    """One measure of a table of payoffs. Arrays follow `entrants`, which are in alphabetical order.
 
-    The bounds are NaN unless every line-up of the entrant was played at least twice.
+    Whatever needs a variance is NaN unless each of the entrant's line-ups was played twice or more.
+
+    Args:
+        payoffs: Rows as in `Results.payoffs`. Those where the measure is unknown are left out.
+        measure: The column to score.
+        looks: How often the run looked at its results to decide what to play next. The 5% chance
+            of error is shared among the looks.
     """
-    rows = payoffs.dropna(subset=[measure])
-    per_match = rows.groupby(["entrant", "lineup", "repetition"])[measure].mean()
-    strata = per_match.groupby(["entrant", "lineup"]).agg(["mean", "var", "count"])
 
-    meetings = rows[["entrant", "opponent", "lineup"]].drop_duplicates()
-    share = 1 / meetings.groupby(["entrant", "opponent"])["lineup"].transform("size")
-    weight = share.groupby([meetings["entrant"], meetings["lineup"]]).sum()
-    weight /= weight.groupby("entrant").transform("sum")
+    def __init__(self, payoffs: pd.DataFrame, measure: str = "payoff", looks: int = 1) -> None:
+        rows = payoffs[payoffs[measure].notna()]
+        self.quantile = 1 - 0.025 / looks
+        who, self.entrants = pd.factorize(rows["entrant"], sort=True)
+        where, self.line_ups = pd.factorize(rows["lineup"], sort=True)
+        rival = pd.factorize(rows["opponent"])[0]
+        match = _codes(where, rows["repetition"].to_numpy(np.int64))[0]
 
-    def total(terms: "pd.Series[float]") -> "pd.Series[float]":
-        return terms.groupby("entrant").sum().mask(terms.isna().groupby("entrant").any())
+        # A stratum is an entrant in a line-up, and a unit is an entrant in a match.
+        stratum, strata = _codes(who, where)
+        unit, units = _codes(stratum, match)
+        values = np.bincount(unit, rows[measure].to_numpy(np.float64)) / np.bincount(unit)
+        owner, within = who[strata], stratum[units]
+        sizes = np.bincount(within)
+        means = np.bincount(within, values) / sizes
 
-    variance = weight**2 * strata["var"] / strata["count"]
-    freedom = total(variance) ** 2 / total(variance**2 / (strata["count"] - 1))
-    margin = special.stdtrit(freedom.fillna(1), 0.975) * np.sqrt(total(variance))
-    mean = total(weight * strata["mean"])
-    return pd.DataFrame({"mean": mean, "low": mean - margin, "high": mean + margin})
+        # Each opponent weighs the same, and its weight is shared among the line-ups that hold it.
+        meetings = _codes(stratum, rival)[1]
+        pair = _codes(who[meetings], rival[meetings])[0]
+        shares = np.bincount(stratum[meetings], 1 / np.bincount(pair)[pair])
+        weights = shares / np.bincount(owner, shares)[owner]
+        self.mean: Floats = np.bincount(owner, weights * means).astype(np.float64)
+
+        residuals = values - means[within]
+        residuals[abs(residuals) < 1e-13 * abs(values)] = 0  # Rounding is not noise.
+        residuals *= (weights / np.sqrt(sizes * (sizes - 1).clip(min=1)))[within]
+        self._third = np.bincount(who[units], residuals**3 * ((1 - 1 / sizes) ** 1.5)[within])
+
+        # The covariance of each two strata of one line-up, and of each stratum with itself.
+        shape = match.max(initial=-1) + 1, len(sizes)
+        by_match = sparse.csc_array((residuals, (match[units], within)), shape)
+        self._shared = (by_match.T @ by_match).tocoo()
+        self._owner, self._line_up, self._spare = owner, where[strata], (sizes - 1).clip(min=1)
+        self._parts = np.where(sizes > 1, np.bincount(within, residuals**2), np.nan)
+        self.variance: Floats = np.bincount(owner, self._parts).astype(np.float64)
+        self._spread = np.bincount(owner, self._parts**2 / self._spare).astype(np.float64)
+        self.freedom = _freedom(self.variance, self._spread)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Each entrant's `mean`, with `low` and `high` bounds at 95%."""
+        margin = special.stdtrit(self.freedom, self.quantile) * np.sqrt(self.variance)
+        skew = self._third / np.where(self.variance > 0, self.variance, 1)
+        centre = self.mean + skew * (2 * special.ndtri(self.quantile) ** 2 + 1) / 6
+        columns = {"mean": self.mean, "low": centre - margin, "high": centre + margin}
+        return pd.DataFrame(columns, index=pd.Index(self.entrants, name="entrant"))
+
+    @functools.cached_property
+    def covariance(self) -> Floats2:
+        return self._by_pair(self._shared.data)
+
+    def _by_pair(self, terms: Floats) -> Floats2:
+        """Terms for each two strata of one line-up, summed for each two entrants."""
+        sums = np.zeros((len(self.mean), len(self.mean)))
+        np.add.at(sums, (self._owner[self._shared.row], self._owner[self._shared.col]), terms)
+        return sums
+
+    @functools.cached_property
+    def above(self) -> NDArray[np.bool_]:
+        """Whether the data shows one score to be above another. With no intervals, if it is."""
+        scatter = self.variance[:, None] + self.variance - 2 * self.covariance
+        # In a line-up that holds both, the two strata count as one, that of their difference.
+        shared = self._shared
+        mine, theirs = self._parts[shared.row], self._parts[shared.col]
+        merged = ((mine + theirs - 2 * shared.data) ** 2 - mine**2 - theirs**2) / self._spare[
+            shared.row
+        ]
+        freedom = _freedom(scatter, self._spread[:, None] + self._spread + self._by_pair(merged))
+        margin = special.stdtrit(freedom, self.quantile) * np.sqrt(scatter.clip(min=0))
+        return clearly_above(self.mean, np.nan_to_num(margin))
+
+    def chance_first(self, sign: int = 1) -> Floats:
+        """Each entrant's chance of truly having the highest score or, with sign -1, the lowest.
+
+        Scores are drawn around their estimates, with their covariance and Student's tails.
+        """
+        count = len(self.mean)
+        if not count or np.isnan(self.variance).any():
+            return np.full(count, np.nan)
+        rng = np.random.default_rng(0)
+        sizes, axes = np.linalg.eigh(self.covariance)
+        noise = rng.standard_normal((_DRAWS, count)) @ (axes * np.sqrt(sizes.clip(min=0))) @ axes.T
+        freedom = self.freedom.clip(max=1e6)
+        noise *= np.sqrt(freedom / rng.chisquare(freedom, (_DRAWS, count))) * (self.variance > 0)
+        draws = sign * self.mean + noise
+        best = draws >= draws.max(axis=1, keepdims=True) - _rounding(self.mean)
+        return np.asarray((best / best.sum(axis=1, keepdims=True)).mean(axis=0))
+
+    def doubt(self, first: int, second: int) -> "pd.Series[float]":
+        """What each line-up adds to the variance of the difference between two scores."""
+        sign = (self._owner == first).astype(np.float64) - (self._owner == second)
+        shared = self._shared
+        terms = shared.data * sign[shared.row] * sign[shared.col]
+        parts = np.bincount(self._line_up[shared.row], terms, len(self.line_ups))
+        return pd.Series(parts, self.line_ups, dtype=float)
+
+
+def _codes(first: Longs, second: Longs) -> tuple[Longs, Longs]:
+    """A number for each distinct pair, row by row, and the first row of each pair."""
+    keys = first * (second.max(initial=0) + 1) + second
+    _, rows, codes = np.unique(keys, return_index=True, return_inverse=True)
+    return codes, rows
+
+
+def _freedom(variance: Floats, spread: Floats) -> Floats:
+    """Satterthwaite's degrees of freedom."""
+    return np.divide(variance**2, spread, np.full_like(variance, np.inf), where=spread > 0).clip(1)
+
+
+def _rounding(values: Floats) -> float:
+    return 1e-10 * float(abs(values[np.isfinite(values)]).max(initial=0))
+
+
+def clearly_above(values: Floats, margin: Floats2 | float = 0.0) -> NDArray[np.bool_]:
+    """Whether each value exceeds each other by more than a margin, and by more than rounding."""
+    return np.asarray(values[:, None] - values > margin + _rounding(values))
+
+
+def places(values: Floats, above: NDArray[np.bool_]) -> dict[str, Longs]:
+    """Each entrant's `rank`, and the `best_rank` and `worst_rank` that the data leaves open.
+
+    Going down the order, a new rank begins only where all above are clearly above all below.
+    """
+    count = len(values)
+    order = np.argsort(-values, kind="stable")
+    unclear = np.triu(~above[np.ix_(order, order)])
+    reach = np.maximum.accumulate((unclear * np.arange(count)).max(axis=1, initial=0))
+    begins = np.append(True, reach < np.arange(1, count + 1))[:count]
+    rank = np.empty(count, np.int64)
+    rank[order] = np.maximum.accumulate(begins * np.arange(1, count + 1))
+    return {
+        "rank": rank,
+        "best_rank": 1 + above.sum(axis=0),
+        "worst_rank": count - above.sum(axis=1),
+    }

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from .agents import entrant, submissions
     from .leaderboards import Leaderboard
     from .scenarios import InputError
+    from .settling import settle
     from .tournament import Results, Tournament, load, replay
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "entrant",
     "load",
     "replay",
+    "settle",
     "submissions",
 ]
 
@@ -28,7 +30,7 @@ def __getattr__(name: str) -> Any:
     if name in _LAYERS:
         return importlib.import_module(f".{name}", __name__)
     if name in __all__:
-        layers = (importlib.import_module(f".{layer}", __name__) for layer in _LAYERS)
+        layers = (importlib.import_module(f".{each}", __name__) for each in (*_LAYERS, "settling"))
         return next(getattr(layer, name) for layer in layers if name in layer.__all__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -93,6 +93,10 @@ class Scenario(Settings, abc.ABC):
         """The scenario for matches of this many seats."""
         return self
 
+    def notes(self) -> tuple[str, ...]:
+        """What a reader of a leaderboard should know of the game, a sentence at a time."""
+        return ()
+
     def facts(self) -> dict[str, Any]:
         """What a report needs to know of the game itself, as JSON values."""
         return {}

@@ -38,6 +38,9 @@ class Setup(pydantic.BaseModel):
     arms: dict[str, tuple[str, ...]]
     versions: dict[str, str]
     command: str | None
+    looks: int = 1
+    """How often the run may have looked at its results, to decide what to play next."""
+    notes: tuple[str, ...] = ()
 
 
 class Results:
@@ -119,8 +122,9 @@ class Results:
         theirs = first[mine] + (step + (first[mine] + step >= mine)) % size[mine]
         table = seats.iloc[mine].reset_index(drop=True)
         table["opponent"] = seats["entrant"].array[theirs]
+        table["opponent_payoff"] = seats["payoff"].to_numpy()[theirs]
         front = ["entrant", "opponent", "repetition"]
-        table = table[[*front, *seats.columns[4:], "lineup"]]
+        table = table[[*front, *seats.columns[4:], "opponent_payoff", "lineup"]]
         return table.sort_values(front, kind="stable", ignore_index=True)
 
     @functools.cached_property

@@ -75,6 +75,8 @@ class Tournament:
         progress: bool = False,
         scheduler: Any = None,
         command: str | None = None,
+        repetitions: Callable[[LineUp], int] | None = None,
+        looks: int = 1,
     ) -> Results:
         """Play every match that is not yet stored.
 
@@ -84,6 +86,8 @@ class Tournament:
             progress: Whether to show a progress bar on stderr.
             scheduler: The address of a Dask scheduler, or a Dask client, to play on its cluster.
             command: The command line that started the run, to keep with its results.
+            repetitions: How often each line-up meets, if not all equally often.
+            looks: If earlier results decided that, how many looks at them the intervals allow for.
         """
         scratch = tempfile.TemporaryDirectory(prefix="outbid-") if out is None else None
         folder = Path(scratch.name if scratch else out or ".")
@@ -94,19 +98,21 @@ class Tournament:
             Pool(hires) as pool,
             progress_bar(progress) as advance,
         ):
-            run = store.begin_run(self._setup(folder, command).model_dump(mode="json"))
+            run = store.begin_run(self._setup(folder, command, looks).model_dump(mode="json"))
             schedule = Scheduler(store, pool, self.key, advance)
-            counted = schedule.complete(self._draw)
+            counted = schedule.complete(lambda out: self._draw(out, repetitions))
             store.finish_run(run, counted, schedule.disqualified.values())
         return Results(folder, run, played=schedule.played, scratch=scratch)
 
-    def _draw(self, out: set[str]) -> dict[LineUp, int]:
+    def _draw(
+        self, out: set[str], count: Callable[[LineUp], int] | None = None
+    ) -> dict[LineUp, int]:
         names = self.plan.roster.keys() - out
         options = self.options
         line_ups = round_robin(
             names, self.scenario.seats_for(len(names)), options.self_play, options.seed
         )
-        return dict.fromkeys(line_ups, options.repetitions)
+        return {each: count(each) if count else options.repetitions for each in line_ups}
 
     def _hires(
         self, workers: int | None, scheduler: Any
@@ -133,7 +139,7 @@ class Tournament:
         """A hash of all that the line-up's matches depend on, but for the repetition."""
         return _hash([self._common_key, *(self._identities.get(name) for name in line_up)])
 
-    def _setup(self, folder: Path, command: str | None) -> Setup:
+    def _setup(self, folder: Path, command: str | None, looks: int) -> Setup:
         game = self._seated
         return Setup(
             title=game.title(),
@@ -147,6 +153,8 @@ class Tournament:
             arms={each.name: game.arm_set(each.arm_choice(game)).names for each in self.entrants},
             versions=_versions(),
             command=command,
+            looks=looks,
+            notes=game.notes(),
         )
 
 

@@ -1,5 +1,6 @@
 """`outbid run`."""
 
+import functools
 import shlex
 import sys
 from pathlib import Path
@@ -9,6 +10,13 @@ import typer
 
 Source = Annotated[
     str, typer.Argument(metavar="[FILE or PRESET]", help="A tournament file, or a preset's name.")
+]
+RankBy = Annotated[
+    str,
+    typer.Option(
+        metavar="MEASURE",
+        help="payoff, utility, regret, win-rate, elo, nash-average, alpha-rank or lottery.",
+    ),
 ]
 
 
@@ -46,11 +54,20 @@ def run(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's cluster.")
     ] = None,
+    until_settled: Annotated[
+        bool, typer.Option("--until-settled", help="Add repetitions where they decide the order.")
+    ] = False,
+    most_repetitions: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="The cap for --until-settled.  [default: 16 times as many]"),
+    ] = None,
+    rank_by: RankBy = "payoff",
 ) -> None:
     """Play a tournament, print its leaderboard, and write its output folder."""
     import rich.console
 
     import outbid
+    from outbid.leaderboards.measures import measure
     from outbid.tournament.store import locked
 
     given: dict[str, object] = {
@@ -68,15 +85,19 @@ def run(
         extra += outbid.submissions(submissions, taken)
     tournament = file.tournament(*extra, **options)
     out = out or Path("results", Path(source).stem)
+    measure(rank_by)
+    play = tournament.run
+    if until_settled or most_repetitions:
+        play = functools.partial(outbid.settle, tournament, most_repetitions)
     with locked(out):
         command = shlex.join(["outbid", *sys.argv[1:]])
         try:
-            results = tournament.run(
-                out, workers, progress=True, scheduler=scheduler, command=command
+            results = play(
+                out=out, workers=workers, progress=True, scheduler=scheduler, command=command
             )
         except KeyboardInterrupt:
             sys.exit("Stopped. Finished matches are kept, and the same command carries on.")
-        board = outbid.Leaderboard(results)
+        board = outbid.Leaderboard(results, rank_by)
         board.write(out)
     rich.console.Console().print(board)
     print(f"Played {results.played:,} new matches. The results are in {out}", file=sys.stderr)

@@ -143,6 +143,16 @@ class Congestion(Scenario):
         settings = self.model_dump(include={"drivers", "routes", "feedback"})
         return [self.table, self._roads.network.digest, settings]
 
+    def notes(self) -> tuple[str, ...]:
+        sentences = [
+            "{drivers:,} drivers make {trips:,.10g} trips. A trip costs {equilibrium_cost:,.3f} at "
+            "the equilibrium, and {optimum_cost:,.3f} at the optimum."
+        ]
+        if self._roads.network.within_zones:
+            sentences += ["{trips_within_zones:,.10g} more trips stay within one zone, on no link."]
+        facts = self.facts()
+        return tuple(sentence.format(**facts) for sentence in sentences)
+
     def facts(self) -> dict[str, Any]:
         network, trips = self._roads.network, float(self._roads.network.demand.sum())
         return {

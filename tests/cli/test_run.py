@@ -25,11 +25,12 @@ def test_the_default_run_prints_a_leaderboard_and_writes_its_tables(command):
         assert set(columns.split()) <= set(tables[name])
     board = tables["leaderboard"].set_index("entrant")
     assert set(board.index) == {"elp", "threshold-elp", "oneill", "malicious", "escalator"}
-    assert board["rank"].tolist() == [1, 2, 3, 4, 5]
+    assert board["rank"].iloc[0] == 1
+    assert board["rank"].is_monotonic_increasing
     assert board["score"].is_monotonic_decreasing
     means = tables["payoffs"].groupby("entrant")["payoff"].mean()
     assert board["score"].to_dict() == pytest.approx(means.to_dict())
-    printed = dict(re.findall(r"^ +\d+ +(\S+) +(\S+)", done.out, re.MULTILINE))
+    printed = dict(re.findall(r"^ +=?\d+ +(\S+) +(\S+)", done.out, re.MULTILINE))
     assert {name: float(score) for name, score in printed.items()} == pytest.approx(
         board["score"].to_dict(), abs=5.1e-4
     )
