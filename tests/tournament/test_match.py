@@ -61,9 +61,8 @@ def test_no_model_outlives_its_match(monkeypatch):
         counts.append(len(alive))
         seat(self, *arguments)
 
-    outbid.load("dollar-auction", rounds=10, repetitions=1).run(
-        workers=1
-    )  # Compiling holds frames.
+    # Compile first, since the compiler keeps its callers' frames for a while.
+    outbid.load("dollar-auction", rounds=10, repetitions=1).run(workers=1)
     monkeypatch.setattr(AuctionMatch, "seat", counting_seat)
     outbid.load("dollar-auction", rounds=10, repetitions=10).run(workers=1)
     assert len(counts) == 100
