@@ -8,13 +8,14 @@ if TYPE_CHECKING:
     from .leaderboards import Leaderboard
     from .scenarios import InputError
     from .settling import settle
-    from .tournament import Results, Tournament, load, replay
+    from .tournament import Results, Tournament, check, load, replay
 
 __all__ = [
     "InputError",
     "Leaderboard",
     "Results",
     "Tournament",
+    "check",
     "entrant",
     "load",
     "replay",

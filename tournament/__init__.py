@@ -1,6 +1,7 @@
 """Match models, schedules, workers, the store and its results."""
 
 from .auction_match import AuctionMatch
+from .checking import check
 from .congestion_match import CongestionMatch
 from .files import TournamentFile, load, presets
 from .match import Match, MatchLog
@@ -16,6 +17,7 @@ __all__ = [
     "Results",
     "Tournament",
     "TournamentFile",
+    "check",
     "load",
     "presets",
     "replay",

@@ -1,0 +1,85 @@
+"""The games in which an agent is tried, and the matches that it plays there."""
+
+import dataclasses
+import os
+from typing import NamedTuple
+
+from ...agents import MetaStrategy, entrant
+from ...scenarios import Congestion, DollarAuction, Scenario
+from ..files import TournamentFile
+from ..jobs import Plan
+from ..options import Options
+
+GameLike = Scenario | str | os.PathLike[str]
+
+_SHORT = 200
+_DRIVERS = 100
+_PRESETS = ("dollar-auction", "grid")
+
+
+class Bout(NamedTuple):
+    """One match of a check."""
+
+    opponent: str
+    rounds: int
+    until: int | None = None
+    """The round at which to stop. Without one, a slow agent stops when its time is up."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Venue:
+    file: TournamentFile
+    options: Options
+    game: Scenario
+    """The file's game, for two seats and with few drivers."""
+
+    @classmethod
+    def of(cls, source: GameLike) -> "Venue":
+        if isinstance(source, Scenario):
+            file = TournamentFile(source.title(), source, [], {})
+        else:
+            file = TournamentFile.read(source)
+        game = file.scenario.seated(2)
+        if isinstance(game, Congestion) and 2 * game.drivers_per_seat().sum() > _DRIVERS:
+            game = game.model_copy(update={"drivers": _DRIVERS})
+        return cls(file, Options.of(file.scenario, file.options), game)
+
+    @classmethod
+    def all_for(cls, source: GameLike | None) -> list["Venue"]:
+        return [cls.of(each) for each in (_PRESETS if source is None else [source])]
+
+    @property
+    def label(self) -> str:
+        return "auction" if isinstance(self.game, DollarAuction) else "network"
+
+    @property
+    def short_bouts(self) -> list[Bout]:
+        """O'Neill comes first because its auctions are short, and a slow agent meets no other."""
+        auction = isinstance(self.game, DollarAuction)
+        opponents = ["oneill", "random", "elp", "escalator"] if auction else ["random", "elp"]
+        return [Bout(each, min(_SHORT, self.options.rounds)) for each in opponents]
+
+    @property
+    def long_bout(self) -> Bout:
+        return Bout("elp", self.options.rounds)
+
+    def opponent(self, bout: Bout) -> MetaStrategy:
+        return entrant(bout.opponent, name=f"built-in {bout.opponent}")
+
+    def rounds_in_tournament(self, name: str) -> float:
+        """How many of a check's rounds the file's whole tournament is worth, for one entrant."""
+        scenario, rivals = self.file.scenario, {e.name for e in self.file.entrants} - {name}
+        seats = scenario.seats_for(max(2, len(rivals) + 1))
+        line_ups = max(1, len(rivals) / max(1, seats - 1))
+        rounds: float = self.options.rounds * self.options.repetitions * line_ups
+        if isinstance(scenario, Congestion) and isinstance(self.game, Congestion):
+            drivers = scenario.seated(seats).drivers_per_seat().sum()
+            rounds *= drivers / self.game.drivers_per_seat().sum()
+        return rounds
+
+
+@dataclasses.dataclass(frozen=True)
+class Trials(Plan):
+    """What a worker needs for a check. Its roster holds the agents under test."""
+
+    venues: list[Venue]
