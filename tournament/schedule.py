@@ -26,7 +26,18 @@ def round_robin(names: Iterable[str], seats: int, self_play: bool, seed: int = 1
         choose = itertools.combinations_with_replacement if self_play else itertools.combinations
         return list(choose(names, seats))
     mirrors = [(name,) * seats for name in names] if self_play else []
-    return sorted({*_balanced(names, seats, seed), *mirrors})
+    if len(names) <= seats:
+        sample = [_dealt(names, seats, start) for start in range(len(names))]
+    elif math.comb(len(names), seats) <= FEW:
+        sample = list(itertools.combinations(names, seats))
+    else:
+        sample = _balanced(names, seats, seed)
+    return sorted({*sample, *mirrors})
+
+
+def _dealt(names: list[str], seats: int, start: int) -> LineUp:
+    """The seats, dealt out in turn to entrants who are too few to fill them."""
+    return tuple(sorted(names[(start + seat) % len(names)] for seat in range(seats)))
 
 
 def _balanced(names: list[str], seats: int, seed: int) -> list[LineUp]:
@@ -43,11 +54,12 @@ def _balanced(names: list[str], seats: int, seed: int) -> list[LineUp]:
         for pair in rng.permutation(pairs).tolist():
             if met[pair[0], pair[1]] > level:
                 continue
-            members = pair
+            members, strain = pair, met[pair[0]] ** 2 + rng.random(count)
+            strain[pair] = np.inf
             while len(members) < seats:
-                taken = np.bincount(members, minlength=count)
-                strain = (met[members] ** 2).sum(axis=0) + rng.random(count)
-                members.append(int(np.lexsort([strain, taken])[0]))
+                strain += met[members[-1]] ** 2
+                members.append(int(strain.argmin()))
+                strain[members[-1]] = np.inf
             if tuple(sorted(members)) not in chosen:
                 chosen.add(tuple(sorted(members)))
                 met[np.ix_(members, members)] += 1
