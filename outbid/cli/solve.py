@@ -101,7 +101,8 @@ def _solve_network(game: "Congestion") -> tuple[dict[str, Any], list[str]]:
         "trips_within_zones": network.within_zones,
         "links": links,
     }
-    lines = [f"{len(links):,} links, {len(network.demand):,} pairs, {trips:,.10g} trips."]
+    sizes = {"link": len(links), "pair": len(network.demand), "trip": trips}
+    lines = [", ".join(f"{n:,.10g} {noun}{'s' * (n != 1)}" for noun, n in sizes.items()) + "."]
     if network.within_zones:
         lines.append(f"{network.within_zones:,.10g} more trips stay within one zone, on no link.")
     lines += ["", f"{'':21}{'Cost of a trip':>15}{'Total cost':>20}{'Relative gap':>14}"]

@@ -26,7 +26,7 @@ def _check_seats(seats: Any) -> int | str:
     if isinstance(seats, str) and seats.strip().lower() == "all":
         return "all"
     if type(seats) is not int or not 1 <= seats <= MOST_SEATS:
-        raise ValueError(f'must be "all" or a whole number up to {MOST_SEATS:,}, not {seats!r}')
+        raise ValueError(f'must be "all" or a whole number from 1 to {MOST_SEATS:,}, not {seats!r}')
     return seats
 
 

@@ -92,5 +92,6 @@ def play(traffic: Traffic, until: int) -> int:
                 return seat
             winner = seat if convoy.cost < lowest else winner
             lowest, runner_up = min(lowest, convoy.cost), min(runner_up, max(lowest, convoy.cost))
-        convoys[winner].wins += lowest < runner_up
+        # Equal costs that are summed over different routes differ by rounding.
+        convoys[winner].wins += lowest * (1 + 1e-12) < runner_up
     return DONE
