@@ -1,0 +1,75 @@
+"""Each built-in driving all of Sioux Falls' 360,600 trips, beside Axelrod's rounds.
+
+The environment variable OUTBID_TNTP names a copy of Transportation Networks for Research. A match
+is timed from seating its drivers to its log. Reading and solving the network are not timed.
+"""
+
+import concurrent.futures
+import functools
+import importlib.metadata
+import multiprocessing
+import os
+import resource
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import outbid
+from outbid.agents import BUILT_INS
+from outbid.scenarios import Congestion
+from outbid.tournament.congestion_match import CongestionMatch
+
+from . import Comparison, rates
+
+DRIVERS, ROUNDS = 360_600, 200
+LEAST_RATE, MOST_MEGABYTES = 20_000_000, 700
+
+
+@functools.cache
+def _game(drivers: int) -> Congestion:
+    stem = Path(os.environ["OUTBID_TNTP"], "SiouxFalls", "SiouxFalls")
+    return Congestion(network=f"{stem}_net.tntp", demand=f"{stem}_trips.tntp", drivers=drivers)
+
+
+def _decisions(name: str, drivers: int = DRIVERS) -> int:
+    agent = outbid.entrant(name, **({"strategy": "shortest"} if name == "fixed" else {}))
+    with CongestionMatch(_game(drivers), [agent], ROUNDS) as match:
+        match.advance().log()
+        return match.drivers * ROUNDS
+
+
+def _peak_megabytes(name: str) -> float:
+    _decisions(name)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
+def _peaks() -> dict[str, float]:
+    """Each in a new process. A spawned one would inherit this process's peak."""
+    context = multiprocessing.get_context("forkserver")
+    with concurrent.futures.ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool:
+        return dict(zip(BUILT_INS, pool.map(_peak_megabytes, BUILT_INS), strict=True))
+
+
+def compare() -> Iterator[Comparison]:
+    if "OUTBID_TNTP" not in os.environ:
+        print("Drivers: skipped. Set OUTBID_TNTP to the folder of the TNTP networks.")
+        return
+    # Imported here, so that Axelrod does not count in the memory of the new processes.
+    from .round_robin import _theirs
+
+    theirs, *ours = rates(_theirs, *(functools.partial(_decisions, name) for name in BUILT_INS))
+    peer = f"Axelrod {importlib.metadata.version('axelrod')}"
+    for (name, peak), rate in zip(_peaks().items(), ours, strict=True):
+        work = f"Sioux Falls, {name}"
+        yield Comparison(work, "decisions or rounds/s", rate, peer, theirs, LEAST_RATE / theirs)
+        densities = 1000 * DRIVERS / peak, 1000 * DRIVERS / MOST_MEGABYTES
+        work, limit = f"{work}, in {peak:.0f} MB", f"the limit of {MOST_MEGABYTES} MB"
+        yield Comparison(work, "drivers/GB", densities[0], limit, densities[1], target=1)
+
+    # Time is linear in the drivers if the rate holds as they multiply.
+    sizes = DRIVERS // 10, DRIVERS, 3 * DRIVERS
+    few, *more = rates(*(functools.partial(_decisions, "mirror-descent", size) for size in sizes))
+    for size, rate in zip(sizes[1:], more, strict=True):
+        work, base = f"mirror-descent with {size:,} drivers", f"its rate with {sizes[0]:,}"
+        yield Comparison(work, "decisions/s", rate, base, few, target=0.8)
