@@ -8,14 +8,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import rich.console
+from numpy.typing import NDArray
 
 from ..scenarios.errors import InputError, unknown
 from ..tournament import Results
 from ..tournament.schedule import label
 from ..tournament.store import locked
-from . import terminal
+from . import ratings, terminal
 from .files import as_csv, write_text
-from .measures import MEASURES, measure
+from .measures import MEASURES, Measure, measure
 from .scores import Scores, clearly_above, places
 
 
@@ -62,6 +63,33 @@ class Leaderboard:
         return {name: Scores(self.payoffs, source, looks) for name, source in sources.items()}
 
     @functools.cached_property
+    def ratings(self) -> pd.DataFrame:
+        """The measures that are functions of the pairs' results, with a row for each entrant."""
+        payoffs, won = self.pairs(), self.pairs("won")
+        # Each pair weighs the same, however many repetitions it took to settle.
+        met = self.payoffs[self.payoffs["entrant"] != self.payoffs["opponent"]]
+        met = met[["entrant", "opponent", "lineup", "repetition"]].drop_duplicates()
+        matches = len(met) / max(len(met[["entrant", "opponent"]].drop_duplicates()), 1)
+        columns = {
+            "elo": ratings.bradley_terry(won * matches),
+            "nash_average": ratings.nash_average(payoffs),
+            "alpha_rank": ratings.alpha_rank(payoffs),
+            "lottery": ratings.maximal_lottery(won),
+        }
+        return pd.DataFrame(columns, payoffs.index)
+
+    def _order(self, by: Measure) -> tuple["pd.Series[float]", NDArray[np.bool_]]:
+        """A measure's values, signed so that more is better, and who is clearly above whom."""
+        if by.is_mean:
+            scores = self.scores[by.column]
+            above = scores.above if by.sign > 0 else scores.above.T
+            return by.sign * scores.table["mean"], above
+        values = self.ratings[by.column].to_numpy(np.float64)
+        # The ratings are found by iteration, so equals may differ in their last digits.
+        margin = 1e-6 * (abs(values[:, None]) + abs(values))
+        return self.ratings[by.column], clearly_above(values, margin)
+
+    @functools.cached_property
     def table(self) -> pd.DataFrame:
         """A row for each entrant, best first, and then one for each that is disqualified.
 
@@ -73,18 +101,17 @@ class Leaderboard:
         for name in ("utility", "regret", "win_rate"):
             table[name] = self.scores[name].table["mean"]
         by = self.rank_by
-        known = table[by.column].dropna()
-        values = np.array(by.sign * known, np.float64)
-        above, chance = clearly_above(values), np.full(len(values), np.nan)
-        if by.is_mean:
-            scores = self.scores[by.column]
-            above, chance = (
-                scores.above if by.sign > 0 else scores.above.T,
-                scores.chance_first(by.sign),
-            )
-        ranks = pd.DataFrame(places(values, above), known.index, dtype="Int64")
-        table = table.join(ranks.assign(chance_first=chance)).assign(status="ranked")
-        table = table.sort_values(by.column, ascending=by.sign < 0, kind="stable").reset_index()
+        values, above = self._order(by)
+        ranks = pd.DataFrame(
+            places(np.array(values, np.float64), above), values.index, dtype="Int64"
+        )
+        chance = self.scores[by.column].chance_first(by.sign) if by.is_mean else np.nan
+        table = table.join(self.ratings).join(ranks.assign(chance_first=chance))
+        keys = {"rank": True, by.column: by.sign < 0}
+        if not by.is_mean:
+            keys = {"rank": True, "score": False}
+        table = table.sort_values(list(keys), ascending=list(keys.values()))
+        table = table.assign(status="ranked").rename_axis("entrant").reset_index()
         faults = self.results.faults
         out = faults.loc[~faults["entrant"].isin(self.without), ["entrant"]]
         table = pd.concat([table, out.assign(status="disqualified")], ignore_index=True)
@@ -108,13 +135,9 @@ class Leaderboard:
         """By each measure's name, who comes first, or may: all whom nobody is clearly above."""
         leaders = {}
         for name, each in MEASURES.items():
-            values = self.ranked.set_index("entrant").get(each.column, pd.Series()).dropna()
-            names, above = values.index, clearly_above(each.sign * values.to_numpy(np.float64))
-            if each.is_mean:
-                scores = self.scores[each.column]
-                names, above = scores.entrants, scores.above if each.sign > 0 else scores.above.T
-            if len(names):
-                leaders[name] = sorted(names[np.flatnonzero(~above.any(axis=0))])
+            values, above = self._order(each)
+            if len(values):
+                leaders[name] = sorted(values.index[np.flatnonzero(~above.any(axis=0))])
         return leaders
 
     @property
@@ -123,10 +146,14 @@ class Leaderboard:
         setup, by, ranked = self.results.setup, self.rank_by, self.ranked
         notes = [f"The score is the mean {setup.unit}, averaged over opponents."]
         if by.column != "score":
-            notes.append(f"The ranking is by {by.title.lower()}: {by.meaning}.")
+            notes.append(
+                f"The ranking is by {by.title.lower() if by.is_mean else by.title}: {by.meaning}."
+            )
         if self.without:
             notes.append(f"Left out, with all their matches: {_listed(self.without)}.")
-        if ranked["low"].isna().any():
+        if not by.is_mean:
+            notes.append("That rating has no interval, so close places may be down to chance.")
+        elif ranked["low"].isna().any():
             notes.append("One repetition gives no interval, so the order may be down to chance.")
         elif ranked["rank"].dropna().duplicated().any():
             notes.append("Entrants that the data can't separate share a rank, marked =.")
