@@ -108,9 +108,10 @@ class _Examination:
     def _warnings(self, plays: list[Play], timed: Play) -> Iterator[Finding]:
         venue, rounds = self._trials.venues[self._venue], sum(len(each.rounds) for each in plays)
         pace = timed.seconds / max(1, timed.moves)
-        self._played.append(f"{venue.label}: {rounds:,} rounds, {duration(pace)} a move")
+        length = f"{rounds:,} round{'s' * (rounds != 1)}"
+        self._played.append(f"{venue.label}: {length}, {duration(pace)} a move")
         if all(each.passive for each in plays):
-            message = f"it never bid in {rounds:,} auctions, so it can never win one"
+            message = f"it never bid in {length}, and only a bid can win"
             yield Finding(self._name, "passive", self._run(Sparring.definition) + message)
         if pace > _SLOW:
             total = timed.seconds / len(timed.rounds) * venue.rounds_in_tournament(self._name)
@@ -124,7 +125,12 @@ class _Examination:
     def _failure(self, fault: Fault, where: str = "") -> Finding:
         if self._played:
             where += " It passed in the auction, and --game dollar-auction checks only that."
-        return Finding(self._name, fault.kind, fault.message + where, printed(self._folder))
+        message, output = fault.message + where, printed(self._folder)
+        if ", line " not in fault.message and fault.kind not in ("import", "timeout"):
+            # No line of its own was running, or none was recorded.
+            with contextlib.suppress(FaultError):
+                message = self._run(Sparring.definition) + message
+        return Finding(self._name, fault.kind, message, output)
 
     def _fault(self, play: Play) -> Finding:
         assert play.fault

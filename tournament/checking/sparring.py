@@ -26,6 +26,8 @@ from .venues import Bout, Trials, Venue
 
 _SECONDS = 0.5
 """After this long, a match is cut short."""
+_FEW_ROUNDS, _FEW_SECONDS = 10, 1.5
+"""The first few rounds get longer, because too little shows in one or two."""
 _MOST_SUSPECTS = 10
 
 _warm: set[int] = set()
@@ -52,6 +54,12 @@ class Pair(NamedTuple):
 
     first: Play
     second: Play | None
+
+
+def _goes_on(bout: Bout, played: int, seconds: float) -> bool:
+    if bout.until:
+        return played < bout.until
+    return seconds < (_FEW_SECONDS if played < _FEW_ROUNDS else _SECONDS)
 
 
 def run_step(
@@ -106,9 +114,7 @@ class Sparring:
             with model(game, line_up, bout.rounds, self.venue.options.seed) as match:
                 player, passive = match.players[0], isinstance(match, AuctionMatch)
                 calls, start = WATCH.words[CALLS], time.perf_counter()
-                while match.running and (
-                    match.round < bout.until if bout.until else seconds < _SECONDS
-                ):
+                while match.running and _goes_on(bout, match.round, seconds):
                     match.advance(1)
                     chosen = int.from_bytes(player.fleet.chosen.tobytes())
                     rounds.append(hash((chosen, *match.payoffs().tolist())))

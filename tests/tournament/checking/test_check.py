@@ -23,6 +23,15 @@ FAULTY = {
             assert view.round < 300  # here
             return view.budget if view.theirs < view.budget else None
     """),
+    "no_argument": ("exception", "TypeError", """
+        def bid():  # here
+            return 1
+    """),
+    "exits": ("exit", "status 0", """
+        import os
+        def bid(view):  # here
+            os._exit(0)
+    """),
     "syntax": ("import", "SyntaxError", """
         def bid(view)  # here
             return 1
