@@ -51,12 +51,12 @@ def apart(entrant: str, folder: Path, step: Callable[[], Any]) -> Any:
     tail: Any = _Tail(folder / "printed")
     sys.stdout = sys.stderr = io.TextIOWrapper(tail, "utf-8", "replace", write_through=True)
     if not FORKS:
-        return step()
+        return _raised(_outcome(entrant, step))
     reply = folder / "reply"
     reply.unlink(missing_ok=True)
     if not (child := os.fork()):
         try:
-            reply.write_bytes(pickle.dumps(_outcome(step)))
+            reply.write_bytes(pickle.dumps(_outcome(entrant, step)))
         finally:
             os._exit(0)
     WATCH.words[CELLS] = child
@@ -64,16 +64,25 @@ def apart(entrant: str, folder: Path, step: Callable[[], Any]) -> Any:
     WATCH.words[: CELLS + 1] = 0
     if not reply.exists():
         raise FaultError(Fault(entrant, *death(status, WATCH.trace)))
-    outcome = pickle.loads(reply.read_bytes())
-    if isinstance(outcome, Exception):
+    return _raised(pickle.loads(reply.read_bytes()))
+
+
+def _raised(outcome: Any) -> Any:
+    if isinstance(outcome, FaultError):
         raise outcome
     return outcome
 
 
-def _outcome(step: Callable[[], Any]) -> Any:
+def _outcome(entrant: str, step: Callable[[], Any]) -> Any:
     try:
         return step()
     except FaultError as error:
         return error
-    except Exception:
-        return RuntimeError(traceback.format_exc())
+    except Exception as error:
+        # The other agents in a folder must still be checked.
+        last = traceback.extract_tb(error.__traceback__)[-1]
+        message = (
+            f"Outbid's own code failed beside it, with {error!r:.200} at {last.filename}:"
+            f"{last.lineno}. Unless the agent alters a library, this is a bug in Outbid."
+        )
+        return FaultError(Fault(entrant, "exception", message))

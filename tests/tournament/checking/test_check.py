@@ -32,6 +32,12 @@ FAULTY = {
         def bid(view):  # here
             os._exit(0)
     """),
+    "breaks_numpy": ("exception", "alters a library", """
+        import numpy
+        numpy.zeros = None
+        def bid(view):  # here
+            return 1
+    """),
     "syntax": ("import", "SyntaxError", """
         def bid(view)  # here
             return 1
