@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 Kind = Literal["import", "exception", "illegal", "timeout", "exit", "crash", "input", "memory"]
 
 _LONGEST = 1_000
+_PLUMBING = {"outbid", "cloudpickle", "contextlib", "importlib"}
 
 
 class Fault(NamedTuple):
@@ -30,6 +31,10 @@ class FaultError(Exception):
         return f"{self.fault.entrant}: {self.fault.message}"
 
 
+class BrokenCellError(FaultError):
+    """Outbid's code failed in an isolated entrant's process. Either of them may be the cause."""
+
+
 class IllegalMoveError(Exception):
     """An agent's answer breaks the rules."""
 
@@ -43,19 +48,23 @@ def fault_from(entrant: str, error: BaseException, loading: bool = False) -> Fau
     """The fault that an exception from an entrant's code amounts to, with its file and line."""
     kind: Kind = "import" if loading else "exception"
     lines = traceback.format_exception_only(error)
-    message = " ".join(next(line for line in lines if not line.startswith(" ")).split())
+    message = " ".join(next((line for line in lines if not line.startswith(" ")), "").split())
     if isinstance(error, IllegalMoveError):
-        return FaultError(Fault(entrant, "illegal", str(error)))
+        return FaultError(Fault(entrant, "illegal", storable(str(error))))
     if isinstance(error, SystemExit):
         kind, message = "exit", f"it ended the program with {message}"
     elif isinstance(error, MemoryError):
         kind, message = "memory", "it ran out of memory"
     elif isinstance(error, EOFError) and "reading a line" in message:
         kind, message = "input", "it waited for input, and an agent has no keyboard"
-    message = f"{_place(error)}{message}"[:_LONGEST].encode(errors="replace").decode()
-    fault = FaultError(Fault(entrant, kind, message))
+    fault = FaultError(Fault(entrant, kind, storable(_place(error) + message)))
     fault.__cause__ = error
     return fault
+
+
+def storable(message: str) -> str:
+    """A short message with no lone surrogates, which neither SQLite nor a file would take."""
+    return message[:_LONGEST].encode(errors="replace").decode()
 
 
 def _place(error: BaseException) -> str:
@@ -66,7 +75,7 @@ def _place(error: BaseException) -> str:
         (Path(frame.f_code.co_filename), line)
         for frame, line in traceback.walk_tb(error.__traceback__)
         if not frame.f_code.co_filename.startswith("<frozen")
-        and not str(frame.f_globals.get("__name__")).startswith(("outbid.", "importlib"))
+        and str(frame.f_globals.get("__name__")).partition(".")[0] not in _PLUMBING
     ]
     own = [
         (file, line)

@@ -4,6 +4,7 @@ Dask can neither stop a task that hangs nor survive one that crashes its worker,
 threads drives a supervised process, just as a thread on this machine does.
 """
 
+import concurrent.futures
 import contextlib
 import importlib.metadata
 import threading
@@ -16,6 +17,7 @@ from ..scenarios.errors import needs_extra
 from .hands import Hand, Order, WorkerHand
 from .jobs import Job, Outcome
 
+_CONNECT = 10.0
 _IDLE = 30.0
 """Seconds after which a cluster gives up the workers of a run that has gone quiet."""
 
@@ -33,7 +35,7 @@ def cluster_hires(scheduler: Any, order: Order) -> Iterator[list[Callable[[], Ha
         if isinstance(scheduler, str):
             try:
                 client = stack.enter_context(
-                    distributed.Client(scheduler, timeout=10, set_as_default=False)
+                    distributed.Client(scheduler, timeout=_CONNECT, set_as_default=False)
                 )
             except (OSError, ValueError) as error:
                 raise InputError(f"can't reach a Dask scheduler at {scheduler}: {error}") from None
@@ -50,7 +52,7 @@ def cluster_hires(scheduler: Any, order: Order) -> Iterator[list[Callable[[], Ha
         run = uuid.uuid4().hex
         # As a task's result and not as scattered data, it can be made again if its worker dies.
         shipped = client.submit(_same, order, key=f"outbid-order-{run}")
-        stack.callback(client.run, _release, run, on_error="ignore")
+        stack.callback(_release_all, client, run)
         yield [lambda: _ClusterHand(client, run, shipped)] * sum(client.nthreads().values())
 
 
@@ -74,6 +76,8 @@ class _ClusterHand:
             outcomes: Sequence[Outcome | None] = task.result()
         except distributed.KilledWorker:
             return []  # No entrant can kill a Dask worker, so the cluster itself lost them.
+        except (concurrent.futures.CancelledError, ConnectionError) as error:
+            raise ConnectionError("the Dask cluster was lost, or cancelled the work") from error
         return outcomes
 
     def close(self) -> None:
@@ -99,6 +103,12 @@ def _play(run: str, order: Order, jobs: list[list[Any]]) -> Sequence[Outcome | N
         return []
     finally:
         timer.start()
+
+
+def _release_all(client: Any, run: str) -> None:
+    if client.status == "running":  # If not, the workers give the run up once it has gone quiet.
+        with contextlib.suppress(OSError):
+            client.run(_release, run, on_error="ignore")
 
 
 def _release(run: str, thread: int | None = None) -> None:

@@ -1,5 +1,6 @@
 """The things that play jobs on this machine."""
 
+import contextlib
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol, Self
@@ -8,6 +9,7 @@ from ..agents import Fault, FaultError
 from ..agents.plugins import pickling
 from ..agents.plugins.plugin import Plugin
 from .jobs import Job, Outcome, Plan
+from .schedule import label
 from .supervisor import Supervisor, WorkerLostError
 
 _TRIES = 3
@@ -61,14 +63,19 @@ class WorkerHand:
         self._lock = threading.Lock()
 
     def start(self) -> None:
+        with contextlib.suppress(WorkerLostError):  # The first job will try again.
+            self._ready()
+
+    def _ready(self) -> Supervisor:
         with self._lock:
             if self._closed:
                 raise InterruptedError("the run was stopped")
-            if self._supervisor:
-                return
+            if self._supervisor and not self._supervisor.closed:
+                return self._supervisor
             order = self._order
             self._supervisor = Supervisor(order.pickled, order.move_timeout, order.memory_limit)
         self._supervisor.start()
+        return self._supervisor
 
     def play(self, jobs: Sequence[Job]) -> Sequence[Outcome | None]:
         try:
@@ -92,10 +99,11 @@ class WorkerHand:
             raise FaultError(Fault(job.line_up[lost.seat], lost.kind, lost.message)) from None
 
     def _judge(self, job: Job, lost: WorkerLostError | None) -> Outcome:
-        """Blame an entrant for a lost worker only if it happens again in a fresh one.
+        """Blame an entrant for a lost process only if it happens again in a fresh one.
 
         The first may have been killed from outside, or spoilt by an earlier match. Two plug-ins in
         one process share its memory, so a match that used too much is tried with each on its own.
+        So is one in which Outbid's code failed, since a plug-in beside it may have changed it.
         """
         if lost and lost.kind == "timeout" and lost.seat is not None:
             return Fault(job.line_up[lost.seat], lost.kind, lost.message)
@@ -106,22 +114,15 @@ class WorkerHand:
             except WorkerLostError as again:
                 if again.seat is not None and (isolate or again.kind != "memory"):
                     return Fault(job.line_up[again.seat], again.kind, again.message)
-                isolate = True
+                isolate, lost = True, again
             else:
                 return outcome
-        raise RuntimeError(
-            f"a worker keeps dying in {' vs '.join(job.line_up)}, through no plug-in"
-        )
+        raise RuntimeError(f"Outbid failed in {label(job.line_up)}, through no entrant:\n{lost}")
 
     def _call(self, function: Callable[..., Any], *arguments: Any, shared: bool = True) -> Any:
-        try:
-            self.start()
-            assert self._supervisor
-            self._supervisor.shared = shared and self._order.shared
-            return self._supervisor.call(function, *arguments)
-        except WorkerLostError:
-            self._supervisor = None
-            raise
+        supervisor = self._ready()
+        supervisor.shared = shared and self._order.shared
+        return supervisor.call(function, *arguments)
 
     def close(self) -> None:
         with self._lock:

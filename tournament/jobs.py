@@ -6,13 +6,16 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..agents import Fault, FaultError, MetaStrategy
+from ..agents.faults import BrokenCellError
 from ..agents.plugins.plugin import Plugin
+from ..agents.plugins.sources import ObjectSource
 from ..scenarios import Scenario
 from ..scenarios.watch import JOB, WATCH
 from .match import Match
 from .packing import Packed, pack
 from .schedule import LineUp
 
+_CONTROL_ROUNDS = 100
 _SLICE = 0.25
 """Seconds of play between reports, which bounds what a killed run loses."""
 
@@ -67,7 +70,40 @@ class Plan:
                         match.advance(match.slice)
                     outcomes.append(pack(match.log()))
             except FaultError as error:
+                if isinstance(error, BrokenCellError):
+                    self._control(job, error.fault.entrant)
                 return [*outcomes, error.fault]
             if time.monotonic() > deadline:
                 break
         return outcomes
+
+    def _control(self, job: Job, name: str) -> None:
+        """Raise if a cell breaks with a harmless agent in an entrant's place: the fault is ours.
+
+        The entrant's own cell can't be believed on this, or any entrant could end the tournament.
+        """
+        for agent in (_idle, _Idle):
+            source = ObjectSource(agent)
+            control = Plugin(name=name, source=source, settings={}, isolated=True, lenient=True)
+            plan = dataclasses.replace(self, roster=self.roster | {name: control})
+            try:
+                with plan.match(job) as match:
+                    match.advance(_CONTROL_ROUNDS)
+            except FaultError as error:
+                if error.fault.entrant == name:
+                    raise RuntimeError(f"a harmless agent fails too: {error}") from None
+
+
+def _idle(view: object) -> int:
+    return 0
+
+
+class _Idle:
+    def __init__(self, seat: object) -> None:
+        pass
+
+    def choose(self) -> int:
+        return 0
+
+    def learn(self, feedback: object) -> None:
+        pass

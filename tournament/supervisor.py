@@ -25,6 +25,7 @@ from ..scenarios.watch import CALLS, CELLS, JOB, PATIENCE, SUSPECT, WORDS
 from .worker import BOOT, send
 
 _TICK = 0.05
+_GRACE = 1.0
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # So that an agent's sets have one order, in every worker.
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
@@ -42,7 +43,7 @@ thread within the worker could not do it while an agent hangs in C code."""
 
 
 class WorkerLostError(Exception):
-    """A worker died or was stopped. `seat` is the suspect's, or None if no plug-in was running."""
+    """A worker's task came to nothing. `seat` is the suspect's, or None if there is none."""
 
     def __init__(self, job: int, seat: int | None, kind: Kind, message: str) -> None:
         super().__init__(message)
@@ -50,7 +51,7 @@ class WorkerLostError(Exception):
 
 
 class Supervisor:
-    """One worker process, which holds a pickled plan. It is of no more use once it is lost."""
+    """One worker process, which holds a pickled plan. It is of no more use once it is closed."""
 
     def __init__(self, plan: bytes, move_timeout: float, memory_limit: int | None) -> None:
         """`memory_limit` is in megabytes, or None if there are no plug-ins to watch."""
@@ -73,9 +74,13 @@ class Supervisor:
             start_new_session=True,
         )
         self._verdict: WorkerLostError | None = None
-        self._closed = threading.Event()
+        self._closed, self._judging = threading.Event(), threading.Lock()
         self.shared = False
         """Whether plug-ins run in the worker itself, so that its memory counts as theirs."""
+
+    @property
+    def closed(self) -> bool:
+        return self._closed.is_set()
 
     def start(self) -> None:
         """Wait until the worker is ready."""
@@ -106,9 +111,18 @@ class Supervisor:
         except (EOFError, OSError, pickle.UnpicklingError):
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self._process.wait(1)
-            lost = self._verdict or self._loss(None, None, "")
-            self.close()
+            with self._judging:
+                lost = self._verdict or self._loss(None, None, "")
+                self.close()
             raise lost from None
+        # A verdict names a place in this task's batch, so it must not be left for the next task.
+        with self._judging:
+            verdict, self._verdict = self._verdict, None
+        if isinstance(reply, RuntimeError):
+            self.close()
+            raise verdict or WorkerLostError(int(self._words[JOB]), None, "exception", str(reply))
+        if verdict:
+            raise verdict
         if isinstance(reply, BaseException):
             raise reply
         return reply
@@ -117,29 +131,43 @@ class Supervisor:
         if seat is None and self._words[SUSPECT]:
             seat = int(self._words[SUSPECT]) - 1
         if kind is None:
-            trace = None if self._closed.is_set() else self._folder / "trace"
+            trace = None if self.closed else self._folder / "trace"
             kind, message = death(self._process.returncode, trace)
         return WorkerLostError(int(self._words[JOB]), seat, kind, message)
 
     def _watch(self) -> None:
         calls, waited = -1, 0.0
         while not self._closed.wait(_TICK):
-            now = self._words[:JOB].tolist()
-            # Counting ticks, not the clock, keeps a suspended machine from timing anyone out.
-            waited = waited + _TICK if now[SUSPECT] and now[CALLS] == calls else 0.0
-            calls, limit = now[CALLS], max(self._timeout, now[PATIENCE])
-            if self._process.poll() is not None:
-                self._verdict = self._loss(None, None, "")
-            elif waited > limit:
-                seat = now[SUSPECT] - 1
-                doing = "to get ready" if now[PATIENCE] else "over one move"
-                lost = self._loss(seat, "timeout", "")
-                lost.message = f"{self._place(seat)}it took more than {limit:g} s {doing}"
-                self._verdict = lost
-            else:
-                self._verdict = self._glutton()
-            if self._verdict:
-                self.close()
+            with self._judging:
+                now = self._words[:CELLS].tolist()
+                # Counting ticks, not the clock, keeps a suspended machine from timing anyone out.
+                waited = waited + _TICK if now[SUSPECT] and now[CALLS] == calls else 0.0
+                calls = now[CALLS]
+                if self._process.poll() is not None:
+                    self._verdict = self._verdict or self._loss(None, None, "")
+                    self.close()
+                elif self._verdict:
+                    if waited > _GRACE:  # Something that the cell started holds its line open.
+                        self.close()
+                elif verdict := self._laggard(now, waited) or self._glutton():
+                    self._verdict, waited = verdict, 0.0
+                    self._stop(verdict.seat)
+
+    def _stop(self, seat: int | None) -> None:
+        """End a seat's cell or, if it has none, the worker, which takes seconds to replace."""
+        if seat is not None and (cell := int(self._words[CELLS + seat])):
+            with contextlib.suppress(psutil.Error):
+                psutil.Process(cell).kill()
+        else:
+            self.close()
+
+    def _laggard(self, now: list[int], waited: float) -> WorkerLostError | None:
+        seat, limit = now[SUSPECT] - 1, max(self._timeout, now[PATIENCE])
+        if waited <= limit:
+            return None
+        doing = "to get ready" if now[PATIENCE] else "over one move"
+        message = f"{self._place(seat)}it took more than {limit:g} s {doing}"
+        return WorkerLostError(now[JOB], seat, "timeout", message)
 
     def _glutton(self) -> WorkerLostError | None:
         cells = self._words[CELLS:]

@@ -1,6 +1,5 @@
 """The worker's side: a process that runs what its supervisor sends, and plug-ins with it."""
 
-import contextlib
 import os
 import pickle
 import signal
@@ -43,17 +42,16 @@ def serve(folder: str) -> None:
     try:
         plan = pickle.loads(pickled)
         send(replies, None)
-        with contextlib.suppress(EOFError):
-            while True:
-                function, arguments = pickle.load(requests)
-                try:
-                    reply = function(plan, *arguments)
-                except (FaultError, InputError) as error:
-                    reply = error
-                if os.getpid() != worker:  # An agent forked, and this is its copy.
-                    break
-                send(replies, reply)
+        while requests.peek(1):
+            function, arguments = pickle.load(requests)
+            try:
+                reply = function(plan, *arguments)
+            except (FaultError, InputError) as error:
+                reply = error
+            if os.getpid() != worker:  # An agent forked, and this is its copy.
+                break
+            send(replies, reply)
     except Exception:
-        send(replies, RuntimeError(f"Outbid failed in a worker:\n{traceback.format_exc()}"))
+        send(replies, RuntimeError(traceback.format_exc()))
     finally:
         os._exit(0)

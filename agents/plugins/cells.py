@@ -11,12 +11,12 @@ import multiprocessing
 import multiprocessing.util
 import os
 import pickle
+import socket
 import struct
 import tempfile
 from collections.abc import Hashable
-from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, ClassVar, get_args
+from typing import Any, get_args
 
 import numpy as np
 
@@ -26,15 +26,16 @@ from ...scenarios.compiled import Record, call_from_python
 from ...scenarios.fleet import Fleet, Hooks, Outcomes, Sightings
 from ...scenarios.watch import CELLS, WATCH
 from ..base import MetaStrategy, Seat
-from ..faults import Fault, FaultError, Kind, death, trace_stacks
+from ..faults import BrokenCellError, Fault, FaultError, Kind, death, storable, trace_stacks
 from ..player import connect, failure, seed_globals
 from . import pickling
-from .guests import Callbacks
+from .guests import Callbacks, Guest
+from .lines import Line
 
 _CHOOSE, _LEARN, _BID = range(3)
 _REQUEST = struct.Struct("=bqhh")
 """Which hook to call, the round, and the two last bids. Data that the call needs follows."""
-_GOOD, _BAD = b"+", b"-"
+_GOOD, _BAD, _BROKEN = b"+", b"-", b"?"
 _LONGEST = 50_000_000
 
 
@@ -64,7 +65,8 @@ class Cell:
 
     def __init__(self, plugin: MetaStrategy, game: Scenario, seed: int) -> None:
         self.name = plugin.name
-        self.pipe, theirs = _context().Pipe()
+        ours, theirs = socket.socketpair()
+        self.line = Line(ours)
         self.process = _context().Process(target=_serve, args=(theirs, WATCH.trace, seed))
         self.process.start()
         theirs.close()
@@ -74,12 +76,14 @@ class Cell:
         self.process.kill()
         self.process.join()
         self.process.close()
-        self.pipe.close()
+        self.line.close()
 
     def ask(self, request: bytes) -> bytes:
         try:
-            self.pipe.send_bytes(request)
-            reply: bytes = self.pipe.recv_bytes(_LONGEST)
+            self.line.send(request)
+            reply = self.line.receive(_LONGEST)
+        except ValueError:
+            raise self.garbled() from None
         except (EOFError, OSError):
             self.process.join()
             raise FaultError(Fault(self.name, *death(self.process.exitcode, WATCH.trace))) from None
@@ -87,16 +91,14 @@ class Cell:
             return reply[1:]
         with self.reading():
             kind, message = json.loads(reply[1:])
-            fault = Fault(
-                self.name, get_args(Kind)[get_args(Kind).index(kind)], message[:1000] + ""
-            )
-        raise FaultError(fault)
+            fault = Fault(self.name, get_args(Kind)[get_args(Kind).index(kind)], storable(message))
+        raise (BrokenCellError if reply.startswith(_BROKEN) else FaultError)(fault)
 
     @contextlib.contextmanager
     def reading(self) -> Any:
         try:
             yield
-        except (ValueError, TypeError, LookupError, RecursionError):
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
             raise self.garbled() from None
 
     def garbled(self) -> FaultError:
@@ -106,12 +108,11 @@ class Cell:
 class Isolated(MetaStrategy):
     """Stands in the referee's process for a plug-in that runs in a cell."""
 
-    patience: ClassVar[int] = 10
-
     cell: Cell
     choice: Any
     told: SideInformation
     chooses: bool
+    compiles: bool
 
     @classmethod
     def start(
@@ -124,13 +125,16 @@ class Isolated(MetaStrategy):
         with WATCH.over(seat, plugin.patience):
             reply = cell.ask(cell.opening)
         with cell.reading():
-            spite, told, chooses, names = json.loads(reply)
+            spite, told, chooses, compiles, names = json.loads(reply)
             named = names if isinstance(names, str) else tuple(map(str, names or ()))
             choice = named or plugin.arm_choice(game)
             game.arm_set(choice)
-            return cls(
-                name=plugin.name, spite=spite, cell=cell, choice=choice, told=told, chooses=chooses
-            )
+            traits = {"spite": spite, "told": told, "chooses": chooses, "compiles": compiles}
+            return cls(name=plugin.name, cell=cell, choice=choice, **traits)
+
+    @property
+    def patience(self) -> int:  # type: ignore[override]
+        return MetaStrategy.patience if self.compiles else Guest.patience
 
     @property
     def learns(self) -> bool:  # type: ignore[override]
@@ -190,23 +194,27 @@ class Isolated(MetaStrategy):
         return Hooks(state=state, fleet=fleet, **wanted)
 
 
-def _serve(pipe: Connection, trace: Path | None, seed: int) -> None:
+def _serve(end: socket.socket, trace: Path | None, seed: int) -> None:
     """The cell's end."""
+    line, WATCH.trace = Line(end), trace
     if trace:
         trace_stacks(trace)
     try:
-        plugin, game = pickle.loads(pipe.recv_bytes())
+        plugin, game = pickle.loads(line.receive())
         seed_globals(seed)
         with contextlib.ExitStack() as undo:
             agent = plugin.load(game, undo)
             seed_globals(seed)
             choice = agent.arm_choice(game)
             named = isinstance(choice, str | tuple) and all(isinstance(e, str) for e in choice)
-            traits = agent.spite, agent.side_information, agent.learns, choice if named else None
-            pipe.send_bytes(_GOOD + json.dumps(traits).encode())
-            _answer(pipe, agent, _copy_seat(agent, *pickle.loads(pipe.recv_bytes())))
+            traits = agent.spite, agent.side_information, agent.learns, not isinstance(agent, Guest)
+            line.send(_GOOD + json.dumps([*traits, choice if named else None]).encode())
+            _answer(line, agent, _copy_seat(agent, *pickle.loads(line.receive())))
     except FaultError as error:
-        pipe.send_bytes(_BAD + json.dumps(error.fault[1:]).encode())
+        line.send(_BAD + json.dumps(error.fault[1:]).encode())
+    except BaseException as error:
+        message = f"it broke the code that runs it: {error!r}"
+        line.send(_BROKEN + json.dumps(["exception", message]).encode())
     finally:
         os._exit(0)
 
@@ -236,17 +244,17 @@ def _copy_seat(
     return Seat(game, arms, fleet, seed, position, np.zeros((rounds, 3), np.int16))
 
 
-def _answer(pipe: Connection, agent: MetaStrategy, seat: Seat) -> None:
+def _answer(line: Line, agent: MetaStrategy, seat: Seat) -> None:
     hooks, fleet = connect(agent, seat), seat.fleet
     state: Record = hooks.state
     addresses = hooks.on_choose, hooks.on_learn, hooks.on_bid
     calls = [call_from_python(address) for address in addresses]
-    pipe.send_bytes(_GOOD + bytes(map(bool, addresses)) + fleet.chosen.tobytes())
     assert seat.ledger is not None
     ledger, row = seat.ledger.data.cast("B"), seat.ledger.strides[0]
     told = [each.data.cast("B") for each in _told(fleet.outcomes)]
+    line.send(_GOOD + bytes(map(bool, addresses)) + fleet.chosen.tobytes())
     while True:
-        request = pipe.recv_bytes()
+        request = line.receive()
         hook, fleet.round, mine, theirs = _REQUEST.unpack_from(request)
         data = memoryview(request)[_REQUEST.size :]
         if hook == _BID:
@@ -261,4 +269,4 @@ def _answer(pipe: Connection, agent: MetaStrategy, seat: Seat) -> None:
             reply = fleet.chosen.tobytes()
         if not result:
             raise failure(agent, hooks)
-        pipe.send_bytes(_GOOD + reply)
+        line.send(_GOOD + reply)

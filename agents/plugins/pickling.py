@@ -1,9 +1,11 @@
 """Sending the user's own functions and classes to workers, and telling when they have changed."""
 
 import contextlib
+import enum
 import functools
 import hashlib
 import io
+import random
 import sys
 import sysconfig
 import types
@@ -11,6 +13,12 @@ from pathlib import Path
 from typing import Any
 
 import cloudpickle
+import numpy as np
+
+_CACHED = type(functools.cache(int))
+_WRITTEN = 1 << 9  # The flag of a class that is not built into the interpreter.
+_INCIDENTAL = ("__dict__", "__weakref__", "_abc_impl", "__firstlineno__", "__slotnames__")
+_DERIVED = ("__pydantic_", "__signature__")
 
 
 def _is_local(module: types.ModuleType | None) -> bool:
@@ -26,9 +34,18 @@ def _is_local(module: types.ModuleType | None) -> bool:
 def _home(value: Any) -> types.ModuleType | None:
     if isinstance(value, types.ModuleType):
         return value
-    if isinstance(value, types.FunctionType | type):
+    if isinstance(value, types.FunctionType | type | _CACHED):
         return sys.modules.get(value.__module__)
     return None
+
+
+def _global_generator(index: int) -> Any:
+    """The object behind the functions of `random`, or of `numpy.random`."""
+    return (vars(random)["_inst"], vars(np.random.mtrand)["_rand"])[index]
+
+
+def _cached(function: Any, parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
@@ -39,7 +56,14 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         self.undo = undo
 
     def reducer_override(self, value: Any) -> Any:
+        # After `from random import choice`, a copy of the generator would escape the match's seed.
+        if isinstance(value, random.Random | np.random.RandomState):
+            index = int(isinstance(value, np.random.RandomState))
+            if value is _global_generator(index):
+                return _global_generator, (index,)
         module = _home(value)
+        if isinstance(value, _CACHED) and (value.__module__ == "__main__" or _is_local(module)):
+            return _cached, (value.__wrapped__, value.cache_parameters())
         if (
             module is not None
             and _is_local(module)
@@ -55,24 +79,41 @@ class _Describer(_Pickler):
     """Writes what code does, leaving out what differs from one process or place to the next."""
 
     def persistent_id(self, value: Any) -> Any:
-        if isinstance(value, set | frozenset) and all(isinstance(each, str) for each in value):
-            return sorted(value)
+        if isinstance(value, set | frozenset):
+            return sorted(value, key=repr)
         if isinstance(value, types.CodeType):
-            return [value.co_code, *value.co_consts, *value.co_names, *value.co_varnames]
+            names = [*value.co_names, *value.co_varnames, *value.co_freevars]
+            return [value.co_code, value.co_exceptiontable, *value.co_consts, *names]
         # Equal strings are pickled differently according to whether they are one object.
         return value.encode(errors="replace") if isinstance(value, str) else None
 
     def reducer_override(self, value: Any) -> Any:
         reduced = super().reducer_override(value)
         module = _home(value)
-        if reduced is not NotImplemented and isinstance(value, type):
-            skipped = ("__dict__", "__weakref__", "_abc_impl", "__firstlineno__", "__slotnames__")
-            members = {name: each for name, each in vars(value).items() if name not in skipped}
-            return str, (value.__qualname__,), (value.__bases__, members)
+        if reduced is not NotImplemented and isinstance(value, type) and value.__flags__ & _WRITTEN:
+            return str, (value.__qualname__,), (value.__bases__, _members(value))
+        if reduced is not NotImplemented and isinstance(value, types.FunctionType):
+            attributes, slots = reduced[2]
+            parts = ("__defaults__", "__kwdefaults__", "__closure__", "__globals__")
+            return str, (value.__qualname__,), (value.__code__, attributes, *map(slots.get, parts))
         by_name = reduced is NotImplemented and module is not None and value is not str
         if by_name and (version := _version(module)):
             return str, (f"{getattr(value, '__qualname__', '')} {version}",)
         return reduced
+
+
+def _members(kind: type) -> dict[str, Any]:
+    """What a class's author wrote, without what a library has made of it."""
+    members = {
+        name: each
+        for name, each in vars(kind).items()
+        if name not in _INCIDENTAL and not name.startswith(_DERIVED)
+    }
+    if issubclass(kind, enum.Enum):
+        own = {name: each for name, each in members.items() if name not in vars(enum.Enum("", []))}
+        return own | {name: each.value for name, each in kind.__members__.items()}
+    fields = vars(kind).get("__pydantic_fields__", {})
+    return members | {name: (each.default, each.default_factory) for name, each in fields.items()}
 
 
 def _version(module: Any) -> str:

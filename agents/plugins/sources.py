@@ -99,7 +99,8 @@ class ObjectSource(Source):
             ) from None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"name": self.name, "stem": self.stem, "pickled": pickling.dumps(self.live)}
+        pickled = vars(self).get("pickled") or pickling.dumps(self.live)
+        return {"name": self.name, "stem": self.stem, "pickled": pickled}
 
     def load(self) -> contextlib.AbstractContextManager[Any]:
         state = vars(self)
