@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import cloudpickle
+import numba.extending
 import numpy as np
 
 _CACHED = type(functools.cache(int))
@@ -88,6 +89,11 @@ class _Describer(_Pickler):
         return value.encode(errors="replace") if isinstance(value, str) else None
 
     def reducer_override(self, value: Any) -> Any:
+        # numba gives each of its functions and types a number that differs between processes.
+        if numba.extending.is_jitted(value):
+            return str, ("compiled",), (value.py_func,)
+        if isinstance(value, numba.types.Type):
+            return str, (type(value).__name__,), (vars(value) | {"_code": None},)
         reduced = super().reducer_override(value)
         module = _home(value)
         if reduced is not NotImplemented and isinstance(value, type) and value.__flags__ & _WRITTEN:

@@ -128,7 +128,7 @@ def test_a_full_disk_is_reported_and_loses_nothing(tmp_path, unbroken):
 def test_a_store_of_the_first_format_opens_with_its_values(tmp_path, game):
     kept = shutil.copytree(FIXTURES / "format-1" / game, tmp_path / "kept")
     outbid.Leaderboard(outbid.Results(kept)).write(tmp_path)
-    for table in TABLES:
+    for table in ("payoffs.csv", "convergence.csv", "faults.csv"):
         expected = pd.read_csv(kept / table)
         pd.testing.assert_frame_equal(pd.read_csv(tmp_path / table)[expected.columns], expected)
     # A later run may add to it.
