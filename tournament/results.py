@@ -1,6 +1,8 @@
 """A finished run, as tables."""
 
+import copy
 import functools
+import html
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pydantic
+from numpy.typing import NDArray
 
 from ..agents import Fault
 from ..scenarios import InputError
@@ -73,6 +76,26 @@ class Results:
 
     def __repr__(self) -> str:
         return f"<Results of {self.matches:,} matches: {self.setup.title}>"
+
+    def _repr_html_(self) -> str:
+        means = self.seats.groupby("entrant")[["payoff", "utility", "regret"]].mean()
+        table = means.sort_values("payoff", ascending=False).to_html(
+            float_format="{:.3f}".format, na_rep="", max_rows=60
+        )
+        title = f"{self.setup.title}: means over {self.matches:,} matches"
+        # The classes keep a notebook from reading dollar signs in a name as mathematics.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{html.escape(title)}{table}</div>'
+
+    def only(self, line_ups: Sequence[LineUp]) -> "Results":
+        """The same run, with the matches of these line-ups alone."""
+        if len(set(line_ups)) == len(self._line_ups):
+            return self
+        part = copy.copy(self)
+        for name, member in vars(Results).items():
+            if isinstance(member, functools.cached_property):
+                vars(part).pop(name, None)
+        part._line_ups = [self.stored(names) for names in line_ups]
+        return part
 
     @property
     def line_ups(self) -> list[LineUp]:
@@ -143,7 +166,8 @@ class Results:
         """Each seat's payoff and regret up to log-spaced rounds, in the same form."""
         averages = Averages()
         for places, _, log in self._logs(self._line_ups):
-            averages.add(places, log.seat_curves)
+            if log.seat_curves:
+                averages.add(places, log.seat_curves)
         return self._named(averages.table(seat=None, round=self._rounds), self._line_ups)
 
     def arm_mixes(self, *line_up: str) -> pd.DataFrame:
@@ -167,6 +191,17 @@ class Results:
             if frames
             else pd.DataFrame(columns=columns)
         )
+
+    def mean_details(self, *line_up: str) -> dict[str, NDArray[np.float64]]:
+        """The mean over a line-up's matches of each detail that the game logs, such as `flows`."""
+        stored = self.stored(line_up)
+        sums: dict[str, Any] = {}
+        for _, _, log in self._logs([stored]):
+            for name, rows in log.details.items():
+                # A sample auction is not a quantity.
+                if name != "auctions":
+                    sums[name] = sums.get(name, 0) + rows.sum(axis=0, dtype=np.float64)
+        return {name: total / stored.repetitions for name, total in sums.items()}
 
     def samples(self, *line_up: str, repetition: int = 0) -> dict[int, Trace]:
         """The first, an early and the last auction of a match, by round.

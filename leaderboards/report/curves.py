@@ -1,0 +1,140 @@
+"""Charts over the rounds of a match: the Nash gap, regret, and the cost of a trip."""
+
+import collections
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from ...tournament import Results
+from ...tournament.match import checkpoints
+from ...tournament.schedule import LineUp, label
+from . import theory
+from .chart import Chart
+from .line_charts import Line, lines
+from .looks import Look
+
+_ROUNDS = "Rounds played, T"
+_TOGETHER = Look("#7a68c9")
+"""For what belongs to a whole line-up, and to no entrant."""
+
+
+class Curves:
+    """The curves of some line-ups. Each chart is None where there is nothing to draw."""
+
+    def __init__(self, results: Results, looks: Mapping[str, Look]) -> None:
+        self.setup, self._looks, self._results = results.setup, looks, results
+        self._rounds = checkpoints(self.setup.options["rounds"]).astype(np.float64)
+        self._line_ups = collections.defaultdict(list)
+        for each in results.line_ups:
+            for name in set(each):
+                self._line_ups[name].append(each)
+        self._shared = _Table(results.convergence, ["lineup"], len(self._rounds))
+        self._own = _Table(results.learning, ["lineup", "entrant"], len(self._rounds))
+
+    def nash_gap(self, names: Sequence[str], line_up: LineUp | None) -> Chart | None:
+        series = self._together("nash_gap", "Nash gap", names, line_up)
+        reading = "What a change of strategy would gain, so lower is nearer an equilibrium"
+        if any(each.estimated for each in series):
+            reading += "; hollow marks are estimates from observed play"
+        guides = theory.slope(self._rounds, series)
+        return self._chart(series, guides, "Nash gap", "Nash gap", reading, line_up)
+
+    def regret(self, names: Sequence[str], line_up: LineUp | None) -> Chart | None:
+        series = [line for name in names for line in self._entrant("regret", name, line_up)]
+        guides = theory.slope(self._rounds, series)
+        for line in series:
+            if (bound := theory.bound(self.setup, line.name, self._rounds)) is not None:
+                name = f"Corollary 3: {line.name}"
+                guides.append(Line(name, self._rounds, bound, look=line.look, guide=True))
+        reading = "What the best fixed arm would have added, where known, so a learner's should fall"
+        return self._chart(series, guides, "Regret", "Regret", reading, line_up)
+
+    def cost(self, names: Sequence[str], line_up: LineUp | None) -> Chart | None:
+        series, facts = self._together("mean_cost", "All drivers", names, line_up), self.setup.facts
+        guides = [
+            Line(name.title(), self._rounds, facts[f"{name}_cost"], guide=True)
+            for name in ("equilibrium", "optimum")
+            if f"{name}_cost" in facts
+        ]
+        reading = "A small Nash gap is not a small cost: an equilibrium can cost more than the optimum"
+        return self._chart(series, guides, "Cost of a trip", None, reading, line_up)
+
+    def _chart(
+        self,
+        series: list[Line],
+        guides: list[Line],
+        title: str,
+        utility: str | None,
+        reading: str,
+        line_up: LineUp | None,
+    ) -> Chart | None:
+        if not series:
+            return None
+        banded = any(np.isfinite(each.low).any() for each in series)
+        per = self.setup.unit.partition(" per ")[2].partition(" (")[0] or "round"
+        return lines(
+            series + guides,
+            title=title if line_up else f"{title}, averaged over each entrant's line-ups",
+            reading=f"{reading}{' (bands are 95% intervals)' * banded}.",
+            x=_ROUNDS,
+            y=f"{utility} (utility per {per})" if utility else "Cost per trip (network's units)",
+            log_x=True,
+            log_y=bool(utility),
+        )
+
+    def _together(
+        self, measure: str, title: str, names: Sequence[str], line_up: LineUp | None
+    ) -> list[Line]:
+        """A measure of whole line-ups: of one, or as a mean over those of each entrant."""
+        groups = [(name, self._looks[name], self._line_ups[name]) for name in names]
+        return [
+            line
+            for name, look, line_ups in ([(title, _TOGETHER, [line_up])] if line_up else groups)
+            for line in self._line(self._shared, measure, name, look, line_ups)
+        ]
+
+    def _entrant(self, measure: str, name: str, line_up: LineUp | None) -> list[Line]:
+        line_ups = [line_up] if line_up else self._line_ups[name]
+        return self._line(self._own, measure, name, self._looks[name], line_ups, name)
+
+    def _line(
+        self, table: "_Table", measure: str, name: str, look: Look, line_ups: list[LineUp], *key: str
+    ) -> list[Line]:
+        keys = [(label(each), *key) for each in line_ups]
+        means, errors = table.get(measure, keys), table.get(f"{measure}_error", keys)
+        known = np.isfinite(means)
+        if not known.any():
+            return []
+        # A line-up whose curve stops short ends the mean too, which would otherwise jump there.
+        counts = known.any(axis=1)
+        mean = means[counts].mean(axis=0)
+        mean[abs(mean) < 1e-11] = 0  # On a log axis, rounding would look like a result.
+        freedom = min(self._results.stored(each).repetitions for each in line_ups) - 1
+        error = np.sqrt((errors[counts] ** 2).sum(axis=0)) / counts.sum()
+        margin = special.stdtrit(max(freedom, 1), 0.975) * error
+        estimated = measure == "nash_gap" and bool((table.get("estimated", keys) > 0).any())
+        return [Line(name, self._rounds, mean, mean - margin, mean + margin, look, False, estimated)]
+
+
+class _Table:
+    """A table of curves, as arrays with a row for each key and a column for each logged round.
+
+    The seats that one entrant holds in a line-up are averaged. So are their errors, which is safe
+    however the seats hang together.
+    """
+
+    def __init__(self, table: pd.DataFrame, keys: list[str], rounds: int) -> None:
+        self._rows: dict[tuple[str, ...], int] = {}
+        self._columns, self._rounds = {}, rounds
+        if len(table):
+            means = table.groupby([*keys, "round"]).mean().astype(float).unstack("round")
+            firsts = means.index.to_frame().itertuples(index=False, name=None)
+            self._rows = {key: row for row, key in enumerate(firsts)}
+            self._columns = {name: means[name].to_numpy() for name in means.columns.unique(0)}
+
+    def get(self, column: str, keys: list[tuple[str, ...]]) -> "np.ndarray":
+        if column not in self._columns:
+            return np.empty((0, self._rounds))
+        return np.asarray(self._columns[column][[self._rows[k] for k in keys if k in self._rows]])

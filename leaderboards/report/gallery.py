@@ -1,0 +1,135 @@
+"""Which charts a leaderboard has."""
+
+import functools
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from ...scenarios.errors import InputError, unknown
+from ...tournament.match import checkpoints
+from ...tournament.schedule import LineUp, label
+from . import play, standings
+from .chart import FORMATS, Chart
+from .curves import Curves
+from .looks import DISTINCT, Look
+from .maps import Map
+
+if TYPE_CHECKING:
+    from ..leaderboard import Leaderboard
+
+MOST_PAIRED = 200
+"""The heatmap's entrants."""
+MOST_LINE_UPS = 2_000
+MOST_SAVED = 30
+_AUCTIONS = ("first-auction", "early-auction", "last-auction")
+NAMES = ("scores", "payoffs", "nash-gap", "regret", "cost", "map", "arms", *_AUCTIONS)
+
+
+class Gallery:
+    """The charts of a leaderboard, by name: those of the whole field, and each line-up's."""
+
+    def __init__(self, board: "Leaderboard") -> None:
+        self.board, self._results, self._setup = board, board.results, board.results.setup
+        # By the roster, so that another ranking, or leaving some out, changes nobody's colour.
+        self.looks = {name: Look.number(n) for n, name in enumerate(self._setup.entrants)}
+        self.places = {name: place for place, name in enumerate(board.ranked["entrant"])}
+        self._map = Map(self._setup.facts["map"]) if "map" in self._setup.facts else None
+
+    @functools.cached_property
+    def pairs(self) -> pd.DataFrame:
+        """The heatmap's table."""
+        names = list(self.places)[:MOST_PAIRED]
+        return self.board.pairs().reindex(index=names, columns=names)
+
+    @functools.cached_property
+    def featured(self) -> list[LineUp]:
+        """The line-ups to show where there is no room for all: the leaders' among themselves."""
+
+        def order(line_up: LineUp) -> tuple[bool, list[int]]:
+            places = (self.places.get(name, len(self.places)) for name in line_up)
+            return len(set(line_up)) == 1, sorted(places, reverse=True)
+
+        return sorted(self.board.line_ups, key=order)[:MOST_LINE_UPS]
+
+    def overview(self) -> dict[str, Chart]:
+        if not self.places:
+            return {}
+        charts = {
+            "scores": standings.scores(self.board.ranked, self._setup, self.looks),
+            "payoffs": standings.payoffs(self.pairs, len(self.places), self._setup),
+        }
+        if len(self.board.line_ups) > 1:
+            leaders = list(self.places)[:DISTINCT]
+            theirs = [each for each in self.board.line_ups if not set(each).isdisjoint(leaders)]
+            charts |= _over_time(Curves(self._results.only(theirs), self.looks), leaders, None)
+        return charts
+
+    def line_ups(self, line_ups: Sequence[LineUp]) -> Iterator[tuple[LineUp, dict[str, Chart]]]:
+        """Each line-up with its charts. Those of arms are named as "arms NAME"."""
+        curves = Curves(self._results.only(line_ups), self.looks)
+        rounds = checkpoints(self._setup.options["rounds"])
+        for line_up in line_ups:
+            names = sorted(set(line_up), key=self.places.__getitem__)
+            charts = _over_time(curves, names[:DISTINCT], line_up)
+            details = self._results.mean_details(*line_up)
+            if self._map and "flows" in details:
+                charts["map"] = self._map.chart(details["flows"])
+            for name in names:
+                keys = (f"arms {seat}" for seat, each in enumerate(line_up) if each == name)
+                if plays := [details[key] for key in keys if key in details]:
+                    look, arms = self.looks[name], self._setup.arms[name]
+                    charts[f"arms {name}"] = play.arms(name, look, arms, np.mean(plays, 0), rounds)
+            samples = list(self._results.samples(*line_up).items())
+            keys_left = _AUCTIONS[: len(samples) - 1] + _AUCTIONS[-1:]
+            for key, (played, trace) in zip(keys_left, samples, strict=False):
+                charts[key] = play.auction(trace, played, line_up, self.looks)
+            yield line_up, charts
+
+    def chart(self, name: str, *line_up: str) -> Chart:
+        """See `Leaderboard.chart`."""
+        key = name.strip().lower().replace("_", "-")
+        if key not in NAMES:
+            raise InputError(unknown("chart", name, NAMES))
+        if not self.places:
+            raise InputError("there is no chart, since no match is left")
+        if not line_up and key in (overview := self.overview()):
+            return overview[key]
+        names = self._results.stored(line_up).names if line_up else self.featured[0]
+        if left_out := set(names) - set(self.places):
+            raise InputError(f"{min(left_out)} is left out of this leaderboard")
+        _, charts = next(self.line_ups([names]))
+        for each in [key, *(f"{key} {entrant}" for entrant in line_up or names)]:
+            if each in charts:
+                return charts[each]
+        offered = ", ".join(dict.fromkeys(each.split()[0] for each in charts)) or "none"
+        raise InputError(f"the line-up {label(names)} has no chart {key!r}; it has {offered}")
+
+    def save(self, folder: str | os.PathLike[str], kind: str = "svg") -> list[Path]:
+        """Save the overview's charts, and those of the first line-ups in a folder for each."""
+        if (kind := kind.strip().lower()) not in FORMATS:
+            raise InputError(unknown("format", kind, FORMATS))
+        groups = {Path(folder): self.overview()}
+        for number, (line_up, charts) in enumerate(self.line_ups(self.featured[:MOST_SAVED]), 1):
+            groups[Path(folder, f"{number:02}-{_slug(label(line_up))}")] = charts
+        files: dict[str, Path] = {}
+        for place, charts in groups.items():
+            for name, chart in charts.items():
+                file = place / f"{_slug(name)}.{kind}"
+                while str(file) in files:  # Two names can have one slug.
+                    file = file.with_stem(f"{file.stem}_")
+                files[str(file)] = chart.save(file)
+        return list(files.values())
+
+
+def _over_time(curves: Curves, names: list[str], line_up: LineUp | None) -> dict[str, Chart]:
+    charts = {"nash-gap": curves.nash_gap, "regret": curves.regret, "cost": curves.cost}
+    return {key: chart for key, draw in charts.items() if (chart := draw(names, line_up))}
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"\W+", "-", text.lower())[:50].strip("-")

@@ -1,0 +1,150 @@
+"""Line charts, with bands, on linear or log axes."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...scenarios.compiled import Floats2
+from ...scenarios.errors import InputError
+from .chart import Chart, Spec, columns, labels, numbers, quantity
+from .looks import GREY, Look
+
+_GUIDE_DASHES = ([6, 4], [2, 3], [10, 3, 2, 3])
+_MOST_MARKS = 60
+
+
+class Line(NamedTuple):
+    """One series. It breaks off where `y` is NaN."""
+
+    name: str
+    x: ArrayLike
+    y: ArrayLike
+    low: ArrayLike = math.nan
+    high: ArrayLike = math.nan
+    """The edges of its band."""
+    look: Look | None = None
+    """By default, the next colour and shape."""
+    guide: bool = False
+    """Whether it is a reference, such as a bound, which is dashed and has no marks."""
+    estimated: bool = False
+    """Whether to say so in the legend, and draw its marks hollow."""
+
+
+def lines(
+    series: Iterable[Line],
+    *,
+    title: str,
+    x: str,
+    y: str,
+    reading: str = "",
+    log_x: bool = False,
+    log_y: bool = False,
+    steps: bool = False,
+) -> Chart:
+    """A line chart. `x` and `y` are the axes' titles, with their units.
+
+    With `log_y`, values of zero or less lie on a floor that is labelled "≤ 0". With `steps`, each
+    value holds until the next, and both axes count whole numbers.
+    """
+    series = list(series)
+    if not series:
+        raise InputError(f"{title}: a chart needs a line")
+    tables = [_table(each, log_x) for each in series]
+    whole = np.hstack(tables)
+    counting = {"axis": {"tickMinStep": 1, "format": ",d"}} if steps else {}
+    across = _log_axis(whole[0], True)[0] if log_x else {"scale": {"zero": steps}, **counting}
+    up, floor = {"scale": {"zero": steps}, **counting}, -math.inf
+    if log_y:
+        up, floor = _log_axis(whole[1], False, np.nanmax(whole[3], initial=0))
+
+    data = columns(
+        *(
+            {"series": index, "hollow": each.estimated}
+            | {"marked": not each.guide and table.shape[1] <= _MOST_MARKS}
+            | dict(zip(("x", "value"), map(numbers, table[:2]), strict=True))
+            | dict(zip(("y", "low", "high"), map(numbers, table[1:].clip(floor)), strict=True))
+            for index, (each, table) in enumerate(zip(series, tables, strict=True))
+        )
+    )
+    data["transform"].append({"calculate": "names[datum.series]", "as": "name"})
+    names = [f"{each.name} (estimated)" if each.estimated else each.name for each in series]
+    encoding = {"x": quantity("x", x, **across), "y": quantity("y", y, **up)}
+    spec = {"height": 250, "params": [labels("names", names)], "encoding": encoding}
+    return Chart(title, reading, spec | data | {"layer": _layers(series, steps)})
+
+
+def _table(line: Line, log_x: bool) -> Floats2:
+    """Rows of x, y, low and high."""
+    try:
+        given = [np.atleast_1d(np.asarray(each, np.float64)) for each in line[1:5]]
+        table = np.vstack(np.broadcast_arrays(*given))
+    except (TypeError, ValueError):
+        raise InputError(f"line {line.name!r}: x and y must be equally many numbers") from None
+    if log_x and (table[0] <= 0).any():
+        raise InputError(f"line {line.name!r}: on a log axis, x must be above 0")
+    return np.where(np.isfinite(table), table, np.nan)
+
+
+def _log_axis(values: Floats2, tight: bool, reach: float = 0) -> tuple[Spec, float]:
+    """An axis with a tick at each power of ten, and the lowest value that it shows."""
+    positive = values[values > 0] if (values > 0).any() else np.ones(1)
+    least, most = positive.min(), max(positive.max(), reach)
+    floored = bool((values <= 0).any())
+    first = math.floor(math.log10(least)) - floored
+    last = max(math.ceil(math.log10(most)), first + 1)
+    ticks = [10.0**power for power in range(first, last + 1, 1 + (last - first) // 9)]
+    label = "format(datum.value, datum.value < 1e-4 || datum.value > 1e5 ? '.0e' : ',')"
+    if floored:
+        label = f"datum.value < {2 * ticks[0]} ? '≤ 0' : {label}"
+    domain = [least, most] if tight and least < most else [ticks[0], 10.0**last]
+    scale = {"type": "log", "domain": list(map(float, domain)), "nice": False}
+    return {"scale": scale, "axis": {"values": ticks, "labelExpr": label}}, ticks[0]
+
+
+def _layers(series: list[Line], steps: bool) -> list[Spec]:
+    colours, shapes, dashes, guides = [], [], [], 0
+    for index, each in enumerate(series):
+        look = each.look or (Look(GREY) if each.guide else Look.number(index - guides))
+        colours.append(look.colour)
+        shapes.append("M-1.6,0H1.6" if each.guide else look.shape)
+        dashes.append(_GUIDE_DASHES[guides % len(_GUIDE_DASHES)] if each.guide else [1, 0])
+        guides += each.guide
+
+    def by_series(values: list[str] | list[list[int]], legend: Spec | None = None) -> Spec:
+        scale = {"domain": list(range(len(series))), "range": values}
+        return {"field": "series", "type": "nominal", "scale": scale, "legend": legend}
+
+
+    key = {"title": None, "labelExpr": "names[datum.value]", "columns": 2, "symbolSize": 90}
+    key |= {"symbolOpacity": 1, "symbolLimit": 64, "columnPadding": 14}
+    key |= {"symbolDash": {"expr": f"{[[n / 2 for n in each] for each in dashes]}[datum.value]"}}
+    tooltip = [
+        {"field": "name", "title": "Line"},
+        {"field": "x", "type": "quantitative", "format": ",.7~g"},
+        {"field": "value", "type": "quantitative", "title": "y", "format": ",.5~g"},
+    ]
+    colour = by_series(colours, key)
+    return [
+        {
+            "mark": {"type": "area", "opacity": 0.18},
+            "encoding": {"y": {"field": "low"}, "y2": {"field": "high"}, "fill": colour},
+        },
+        {
+            "mark": {"type": "line", "interpolate": "step-after" if steps else "linear"},
+            "encoding": {"stroke": colour, "strokeDash": by_series(dashes)},
+        },
+        {
+            "transform": [{"filter": "datum.marked"}],
+            "mark": {"type": "point", "size": 36, "opacity": 1, "strokeWidth": 1.5},
+            "encoding": {
+                "stroke": colour,
+                "fill": colour,
+                "shape": by_series(shapes, key),
+                "fillOpacity": {"condition": {"test": "datum.hollow", "value": 0}, "value": 1},
+                "tooltip": tooltip,
+            },
+        },
+    ]

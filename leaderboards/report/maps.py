@@ -1,0 +1,106 @@
+"""A network, coloured by its load."""
+
+import functools
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...scenarios.compiled import Floats, Floats2, Longs
+from .chart import Chart, Spec, columns, labels, numbers
+from .heatmaps import heatmap
+from .layout import lay_out
+from .looks import GREY
+
+MOST_LINKS = 4_000
+_MOST_RESOURCES = 30
+_UNIT = "Load (trips per round)"
+
+
+class Map:
+    """Draws the `map` in a congestion game's facts. A large network keeps its busiest links."""
+
+    def __init__(self, facts: dict[str, Any]) -> None:
+        self._facts, self._equilibrium = facts, np.array(facts["equilibrium_flows"])
+        self._ends = np.array([facts["tails"], facts["heads"]])
+
+    @functools.cached_property
+    def _positions(self) -> Floats2:
+        """With the longer side from 0 to 1."""
+        given = np.array(self._facts["positions"] or [[0, 0]], np.float64)
+        if not np.isfinite(given).all() or not np.ptp(given, axis=0).any():
+            given = lay_out(len(self._facts["nodes"]), self._ends)
+        return np.asarray((given - given.min(axis=0)) / (np.ptp(given, axis=0).max() or 1))
+
+    def chart(self, flows: Floats) -> Chart:
+        if self._facts["resources"]:
+            return self._resources(flows)
+        links = np.argsort(flows, kind="stable")[-MOST_LINKS:]
+        ends, nodes = self._ends[:, links], self._facts["nodes"]
+        load: Spec = {"field": "load", "type": "quantitative"}
+        scale = {"domain": [0, float(flows.max()) or 1]}
+        colours = {"range": ["#9db4c9", "#e6b422", "#d1341f"], "interpolate": "lab"}
+        thickest = float(np.clip(70 / np.sqrt(len(links)), 2.5, 7))
+        names = np.unique(ends, return_inverse=True)
+        data = columns(
+            dict(zip(("x", "y", "x2", "y2"), self._segments(ends), strict=True))
+            | dict(zip(("tail", "head"), names[1].reshape(2, -1).tolist(), strict=True))
+            | {"load": numbers(flows[links], 5), "rest": numbers(self._equilibrium[links], 5)}
+        )
+        name = "nodes[datum.tail] + ' → ' + nodes[datum.head]"
+        data["transform"].append({"calculate": name, "as": "Link"})
+        at = {"longitude": {"field": "x"}, "latitude": {"field": "y"}}
+        encoding = at | {
+            "longitude2": {"field": "x2"},
+            "latitude2": {"field": "y2"},
+            "color": load | {"scale": scale | colours, "legend": {"title": _UNIT}},
+            "strokeWidth": load
+            | {"scale": scale | {"range": [thickest / 5, thickest]}, "legend": None},
+            "tooltip": [
+                {"field": "Link"},
+                load | {"title": "Load", "format": ",.5~g"},
+                {"field": "rest", "title": "At the equilibrium", "format": ",.5~g"},
+            ],
+        }
+        layers = [data | {"mark": {"type": "rule", "strokeCap": "round"}, "encoding": encoding}]
+        if len(names[0]) <= 40:
+            x, y = map(numbers, self._positions[names[0]].T)
+            dots = columns({"x": x, "y": y, "node": list(range(len(x)))})
+            dots["transform"].append({"calculate": "nodes[datum.node]", "as": "name"})
+            text = {"type": "text", "dx": 8, "dy": -12, "align": "left", "limit": 70}
+            layers += [
+                dots | {"mark": {"type": "circle", "color": GREY, "opacity": 1}, "encoding": at},
+                dots | {"mark": text, "encoding": at | {"text": {"field": "name"}}},
+            ]
+        spec = {
+            "height": int(np.clip(520 * self._positions[:, 1].max(), 120, 360)),
+            "params": [labels("nodes", (nodes[node] for node in names[0]))],
+            "projection": {"type": "identity", "reflectY": True},
+            "layer": layers,
+        }
+        some = f", for the busiest {len(links):,} of {len(flows):,}" * (len(links) < len(flows))
+        reading = "Thicker, redder links carried more in the last tenth of the rounds; traffic keeps right"
+        made_up = ", and the layout is schematic" * (self._facts["positions"] is None)
+        return Chart(f"Load on each link{some}", f"{reading}{made_up}.", spec)
+
+    def _segments(self, ends: Longs) -> list[list[float | None]]:
+        """Each link lies to the right of its nodes, and further right than those parallel to it."""
+        start, end = self._positions[ends]
+        along = end - start
+        right = along[:, ::-1] * [1, -1] / np.hypot(*along.T).clip(min=1e-9)[:, None]
+        lane = pd.DataFrame(ends.T).groupby([0, 1]).cumcount().to_numpy()
+        shift = right * (1 + 3 * lane[:, None]) * min(0.012, 0.11 / np.sqrt(len(lane)))
+        return [numbers(each.round(4)) for each in np.hstack([start + shift, end + shift]).T]
+
+    def _resources(self, flows: Floats) -> Chart:
+        top = np.argsort(-flows, kind="stable")[:_MOST_RESOURCES]
+        loads = {"Played": flows[top], "Equilibrium": self._equilibrium[top]}
+        some = f", for the busiest {len(top)} of {len(flows):,}" * (len(top) < len(flows))
+        return heatmap(
+            pd.DataFrame(loads, top),
+            title=f"Load on each resource{some}",
+            reading="The two columns match where the last tenth of play was at the equilibrium.",
+            x="Flows",
+            y="Resource (numbered from 0)",
+            value=_UNIT,
+        )

@@ -1,0 +1,113 @@
+"""The report as one HTML file, and the leaderboard's table for a notebook."""
+
+import base64
+import contextlib
+import functools
+import gzip
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+import platformdirs
+import vl_convert
+
+from ...tournament.schedule import label
+from ..files import write_text
+from . import table
+from .chart import Chart, numbers, shown
+from .gallery import Gallery
+from .looks import DISTINCT, theme
+
+if TYPE_CHECKING:
+    from ..leaderboard import Leaderboard
+
+_ROOM = 30_000_000
+"""For the line-ups' charts, in characters before compression."""
+
+
+def page(board: "Leaderboard") -> str:
+    gallery, results = Gallery(board), board.results
+    setup = results.setup
+    return _template("report.html").render(
+        table.context(board, gallery.looks),
+        setup=setup,
+        matches=sum(results.stored(each).repetitions for each in board.line_ups),
+        ranking={"rank_by": board.rank_by.title} | ({"without": board.without} if board.without else {}),
+        data=base64.b64encode(gzip.compress(_data(gallery).encode(), 4, mtime=0)).decode(),
+        library=_library() if gallery.places else "",
+    )
+
+
+def notebook_table(board: "Leaderboard") -> str:
+    return _template("notebook.html").render(
+        table.context(board, Gallery(board).looks), setup=board.results.setup
+    )
+
+
+def _data(gallery: Gallery) -> str:
+    """All that the page's script needs, as JSON."""
+    line_ups, room = [], _ROOM
+    for names, charts in gallery.line_ups(gallery.featured):
+        # Arms are the only charts whose number grows with the seats.
+        spare = [key for key in charts if key.startswith("arms ")][DISTINCT:]
+        seats = [gallery.places[name] for name in names]
+        kept = {key: chart for key, chart in charts.items() if key not in spare}
+        line_ups.append(
+            _json({"label": shown(label(names), 120), "seats": seats, "charts": _plain(kept)})
+        )
+        if (room := room - len(line_ups[-1])) < 0:
+            break
+    rest = {
+        "themes": {"light": theme("light"), "dark": theme("dark")},
+        "overview": _plain(gallery.overview()),
+        "names": [shown(name, 200) for name in gallery.pairs.index],
+        "pairs": numbers(gallery.pairs, 6),
+        "unit": gallery.board.results.setup.unit,
+        "total": len(gallery.board.line_ups),
+    }
+    return f"[{_json(rest)},[{','.join(line_ups)}]]"
+
+
+def _plain(charts: Mapping[str, Chart]) -> list[dict[str, Any]]:
+    return [
+        {"name": key.split()[0], "title": shown(c.title, 200), "reading": c.reading, "spec": c.spec}
+        for key, c in charts.items()
+    ]
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), allow_nan=False, check_circular=False)
+
+
+@functools.cache
+def _template(name: str) -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"shown": shown, "setting": _setting}
+    return environment.get_template(name)
+
+
+def _setting(value: object) -> str:
+    return shown(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), 500)
+
+
+@functools.cache
+def _library() -> str:
+    """Vega and Vega-Lite as one script. Bundling them takes a second, so it is done once."""
+    root = os.environ.get("OUTBID_CACHE") or platformdirs.user_cache_dir("outbid")
+    file = Path(root, f"vega-{vl_convert.__version__}.js")  # type: ignore[attr-defined]
+    with contextlib.suppress(OSError):
+        return file.read_text("utf-8")
+    script: str = vl_convert.javascript_bundle()  # type: ignore[call-arg]
+    with contextlib.suppress(OSError):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        write_text(file, script)
+    return script

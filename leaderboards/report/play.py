@@ -1,0 +1,67 @@
+"""Charts of how a line-up played: the arms that a learner chose, and single auctions."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ...scenarios.auction import Trace
+from ...scenarios.compiled import Floats2, Longs
+from .chart import Chart
+from .heatmaps import heatmap
+from .line_charts import Line, lines
+from .looks import Look
+
+_MOST_ARMS = 10
+_MOST_BIDS = 500
+
+
+def arms(name: str, look: Look, names: Sequence[str], plays: Floats2, rounds: Longs) -> Chart:
+    """From how often each arm (rows) had been played by each logged round (columns)."""
+    fresh = np.diff(plays, prepend=0).clip(min=0)
+    totals = fresh.sum(axis=0)
+    shares = fresh / np.where(totals > 0, totals, np.nan)
+    if len(names) != len(plays):
+        names = [f"arm {number}" for number in range(len(plays))]
+    if len(plays) > _MOST_ARMS:
+        order = np.argsort(-np.nan_to_num(shares) @ np.arange(1, len(totals) + 1), kind="stable")
+        top, rest = order[: _MOST_ARMS - 1], order[_MOST_ARMS - 1 :]
+        names = [*(names[arm] for arm in top), f"{len(rest):,} other arms"]
+        shares = np.vstack([shares[top], shares[rest].sum(axis=0)])
+    return heatmap(
+        pd.DataFrame(shares.round(4), list(names), [f"{end:,}" for end in rounds[: len(totals)]]),
+        title=f"Arms chosen by {name}",
+        reading="A stronger colour means that the arm was chosen more often since the column before.",
+        x="Up to round",
+        y="Arm",
+        value="Share of choices",
+        limits=(0, 1),
+        colour=look.colour,
+        form=".0%",
+    )
+
+
+def auction(trace: Trace, played: int, names: Sequence[str], looks: Mapping[str, Look]) -> Chart:
+    """Each bidder's standing bid, turn by turn, with a mark at each of its own turns."""
+    moves, series = trace.moves, []
+    for seat, name in enumerate(names):
+        turns, bids = [0], [0]
+        for turn, (player, action) in enumerate(moves, 1):
+            if player == seat or turn == len(moves):
+                turns.append(turn)
+                bids.append(action if player == seat and isinstance(action, int) else bids[-1])
+        # Finer steps than these are too small to see.
+        kept = np.unique(np.linspace(0, len(turns) - 1, min(len(turns), _MOST_BIDS)).round())
+        points = np.array([turns, bids])[:, kept.astype(int)]
+        copy = names[:seat].count(name)
+        look = looks[name]._replace(shape=Look.number(copy).shape) if copy else looks[name]
+        label = f"{name}{f' #{copy + 1}' * bool(copy)}: {trace.profits[seat]:+,}"
+        series.append(Line(label, points[0], points[1], look=look))
+    return lines(
+        [*series, Line("Stake", [0, len(moves)], trace.stake, guide=True)],
+        title=f"Auction {played:,} of the first match",
+        reading="Each step is a bid, every bidder pays its last, and the legend gives the profits.",
+        x="Turn",
+        y="Standing bid (units of money)",
+        steps=True,
+    )

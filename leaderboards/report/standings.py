@@ -1,0 +1,74 @@
+"""Charts of the whole field: the scores, and the payoff of each entrant against each."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from ...tournament.results import Setup
+from .chart import Chart, Spec, columns, labels, numbers, quantity, shown
+from .heatmaps import categories, heatmap
+from .looks import Look
+
+MOST_SCORES = 60
+
+
+def scores(ranked: pd.DataFrame, setup: Setup, looks: Mapping[str, Look]) -> Chart:
+    top = ranked.head(MOST_SCORES)
+    places = list(range(len(top)))
+    data = columns({"row": places} | {key: numbers(top[key]) for key in ("score", "low", "high")})
+    data["transform"].append({"calculate": "rows[datum.row]", "as": "Entrant"})
+
+    def by_entrant(part: str) -> Spec:
+        scale = {"domain": places, "range": [getattr(looks[name], part) for name in top["entrant"]]}
+        return {"field": "row", "type": "nominal", "scale": scale, "legend": None}
+
+    def across(field: str) -> Spec:
+        return quantity(field, f"Mean {setup.unit}", scale={"zero": False, "padding": 12})
+
+    tooltip = [{"field": key, "format": ",.3f"} for key in ("score", "low", "high")]
+    common = {
+        "y": categories("row", "rows", len(top), "Entrant", grid=True),
+        "color": by_entrant("colour"),
+        "tooltip": [{"field": "Entrant"}, *tooltip],
+    }
+    layers: list[Spec] = [
+        {
+            "mark": {"type": "point", "filled": True, "size": 60, "opacity": 1},
+            "encoding": common | {"x": across("score"), "shape": by_entrant("shape")},
+        }
+    ]
+    reading = "Further right is better, and one repetition gives no interval"
+    if top["low"].notna().any():
+        reading = "Further right is better; a bar is a 95% interval, and may hide behind its mark"
+        bars = common | {"x": across("low"), "x2": {"field": "high"}}
+        layers.append({"mark": {"type": "rule", "strokeWidth": 2.5}, "encoding": bars})
+    if setup.baseline:
+        name, score = setup.baseline
+        at = {"data": {"values": [{"score": score, "name": shown(name)}]}}
+        label = {"x": across("score"), "y": {"value": -7}, "text": {"field": "name"}}
+        layers += [
+            at | {"mark": {"type": "rule", "strokeDash": [4, 3]}, "encoding": {"x": label["x"]}},
+            at | {"mark": "text", "encoding": label},
+        ]
+    spec = {
+        "height": min(len(top) * (40 if len(top) <= 8 else 20), 780),
+        "params": [labels("rows", top["entrant"])],
+        "layer": layers,
+    }
+    return Chart(f"Scores{_first(len(top), len(ranked))}", f"{reading}.", spec | data)
+
+
+def payoffs(pairs: pd.DataFrame, entrants: int, setup: Setup) -> Chart:
+    return heatmap(
+        pairs,
+        title=f"Payoff against each opponent{_first(len(pairs), entrants)}",
+        reading="A cell is what the row's entrant earned in its matches with the column's.",
+        x="Opponent",
+        y="Entrant",
+        value=f"Mean {setup.unit}",
+        centre=setup.baseline[1] if setup.baseline else None,
+    )
+
+
+def _first(count: int, entrants: int) -> str:
+    return f", for the first {count} of {entrants:,}" if count < entrants else ""
