@@ -17,6 +17,7 @@ from ..tournament.store import locked
 from . import ratings, terminal
 from .files import as_csv, write_text
 from .measures import MEASURES, Measure, measure
+from .report import Chart, Gallery, page
 from .scores import Scores, clearly_above, places
 
 
@@ -178,8 +179,19 @@ class Leaderboard:
             console.print(self)
         return "\n".join(line.rstrip() for line in capture.get().splitlines())
 
+    def _repr_html_(self) -> str:
+        return page.notebook_table(self)
+
+    def chart(self, name: str, *line_up: str) -> Chart:
+        """One of the report's charts, such as "regret": of the field, or of one line-up.
+
+        "arms" shows the first learner that is named. Without names, a chart that needs a line-up
+        takes the leaders'.
+        """
+        return Gallery(self).chart(name, *line_up)
+
     def write(self, folder: str | os.PathLike[str]) -> None:
-        """Write the leaderboard and the tables behind it as CSV files."""
+        """Write the leaderboard and the tables behind it as CSV files, and the report."""
         tables = {
             "leaderboard": self.table,
             "payoffs": self.payoffs,
@@ -189,6 +201,7 @@ class Leaderboard:
         with locked(Path(folder)):
             for name, table in tables.items():
                 write_text(Path(folder, f"{name}.csv"), as_csv(table))
+            write_text(Path(folder, "report.html"), page.page(self))
 
 
 def _listed(names: list[str], most: int = 6) -> str:

@@ -48,7 +48,9 @@ class Curves:
             if (bound := theory.bound(self.setup, line.name, self._rounds)) is not None:
                 name = f"Corollary 3: {line.name}"
                 guides.append(Line(name, self._rounds, bound, look=line.look, guide=True))
-        reading = "What the best fixed arm would have added, where known, so a learner's should fall"
+        reading = (
+            "What the best fixed arm would have added, where known, so a learner's should fall"
+        )
         return self._chart(series, guides, "Regret", "Regret", reading, line_up)
 
     def cost(self, names: Sequence[str], line_up: LineUp | None) -> Chart | None:
@@ -58,7 +60,9 @@ class Curves:
             for name in ("equilibrium", "optimum")
             if f"{name}_cost" in facts
         ]
-        reading = "A small Nash gap is not a small cost: an equilibrium can cost more than the optimum"
+        reading = (
+            "A small Nash gap is not a small cost: an equilibrium can cost more than the optimum"
+        )
         return self._chart(series, guides, "Cost of a trip", None, reading, line_up)
 
     def _chart(
@@ -100,7 +104,13 @@ class Curves:
         return self._line(self._own, measure, name, self._looks[name], line_ups, name)
 
     def _line(
-        self, table: "_Table", measure: str, name: str, look: Look, line_ups: list[LineUp], *key: str
+        self,
+        table: "_Table",
+        measure: str,
+        name: str,
+        look: Look,
+        line_ups: list[LineUp],
+        *key: str,
     ) -> list[Line]:
         keys = [(label(each), *key) for each in line_ups]
         means, errors = table.get(measure, keys), table.get(f"{measure}_error", keys)
@@ -115,7 +125,9 @@ class Curves:
         error = np.sqrt((errors[counts] ** 2).sum(axis=0)) / counts.sum()
         margin = special.stdtrit(max(freedom, 1), 0.975) * error
         estimated = measure == "nash_gap" and bool((table.get("estimated", keys) > 0).any())
-        return [Line(name, self._rounds, mean, mean - margin, mean + margin, look, False, estimated)]
+        return [
+            Line(name, self._rounds, mean, mean - margin, mean + margin, look, False, estimated)
+        ]
 
 
 class _Table:

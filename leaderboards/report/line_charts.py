@@ -117,8 +117,7 @@ def _layers(series: list[Line], steps: bool) -> list[Spec]:
         scale = {"domain": list(range(len(series))), "range": values}
         return {"field": "series", "type": "nominal", "scale": scale, "legend": legend}
 
-
-    key = {"title": None, "labelExpr": "names[datum.value]", "columns": 2, "symbolSize": 90}
+    key: Spec = {"title": None, "labelExpr": "names[datum.value]", "columns": 2, "symbolSize": 90}
     key |= {"symbolOpacity": 1, "symbolLimit": 64, "columnPadding": 14}
     key |= {"symbolDash": {"expr": f"{[[n / 2 for n in each] for each in dashes]}[datum.value]"}}
     tooltip = [

@@ -38,7 +38,9 @@ class Look(NamedTuple):
 def theme(name: Literal["light", "dark"]) -> dict[str, Any]:
     """A Vega-Lite configuration."""
     dark = name == "dark"
-    ground, ink, faint = ("#1b1f25", "#dfe3e8", "#343a43") if dark else ("#fff", "#22262b", "#e4e7eb")
+    ground, ink, faint = (
+        ("#1b1f25", "#dfe3e8", "#343a43") if dark else ("#fff", "#22262b", "#e4e7eb")
+    )
     text = {"labelColor": ink, "titleColor": ink, "labelFontSize": 11, "titleFontSize": 12}
     text |= {"titleFontWeight": "normal"}
     return {

@@ -79,7 +79,7 @@ class Map:
             "layer": layers,
         }
         some = f", for the busiest {len(links):,} of {len(flows):,}" * (len(links) < len(flows))
-        reading = "Thicker, redder links carried more in the last tenth of the rounds; traffic keeps right"
+        reading = "Thicker, redder links carried more in the last tenth of play, keeping right"
         made_up = ", and the layout is schematic" * (self._facts["positions"] is None)
         return Chart(f"Load on each link{some}", f"{reading}{made_up}.", spec)
 

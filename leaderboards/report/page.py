@@ -35,7 +35,8 @@ def page(board: "Leaderboard") -> str:
         table.context(board, gallery.looks),
         setup=setup,
         matches=sum(results.stored(each).repetitions for each in board.line_ups),
-        ranking={"rank_by": board.rank_by.title} | ({"without": board.without} if board.without else {}),
+        ranking={"rank_by": board.rank_by.title}
+        | ({"without": board.without} if board.without else {}),
         data=base64.b64encode(gzip.compress(_data(gallery).encode(), 4, mtime=0)).decode(),
         library=_library() if gallery.places else "",
     )

@@ -31,7 +31,7 @@ def arms(name: str, look: Look, names: Sequence[str], plays: Floats2, rounds: Lo
     return heatmap(
         pd.DataFrame(shares.round(4), list(names), [f"{end:,}" for end in rounds[: len(totals)]]),
         title=f"Arms chosen by {name}",
-        reading="A stronger colour means that the arm was chosen more often since the column before.",
+        reading="A stronger colour means an arm chosen more often since the column before.",
         x="Up to round",
         y="Arm",
         value="Share of choices",

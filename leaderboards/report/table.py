@@ -38,7 +38,9 @@ def context(board: "Leaderboard", looks: Mapping[str, Look]) -> dict[str, Any]:
     ranked = board.ranked
     known = {column for column in ranked if ranked[column].notna().any()}
     views = {name: each for name, each in MEASURES.items() if each.column in known}
-    headings = {each.column: Heading(each.title, each.meaning, each.sign) for each in views.values()}
+    headings = {
+        each.column: Heading(each.title, each.meaning, each.sign) for each in views.values()
+    }
     first = f"its chance of truly being first by {board.rank_by.title.lower()}"
     extras = {
         "low": Heading("95% interval", "where the score would lie with endless repetitions"),
@@ -56,7 +58,8 @@ def context(board: "Leaderboard", looks: Mapping[str, Look]) -> dict[str, Any]:
             return Cell(f"{value:.3f} to {row['high']:.3f}", value)
         return Cell(format(value, forms[column]), value, row["entrant"] in leaders.get(column, ()))
 
-    rows, tied = [], ranked["rank"].duplicated(keep=False)
+    rows: list[Row] = []
+    tied = ranked["rank"].duplicated(keep=False)
     for row, shared in zip(ranked.to_dict("records"), tied, strict=True):
         rank = Cell() if pd.isna(row["rank"]) else Cell(f"{'=' * shared}{row['rank']}", len(rows))
         cells = [cell(row, column) for column in headings]
