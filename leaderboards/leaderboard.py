@@ -14,14 +14,16 @@ from ..scenarios.errors import InputError, unknown
 from ..tournament import Results
 from ..tournament.schedule import label
 from ..tournament.store import locked
-from . import ratings, terminal
+from . import ratings, sheets, terminal
 from .files import as_csv, write_text
 from .measures import MEASURES, Measure, measure
 from .report import Chart, Gallery, page
 from .scores import Scores, clearly_above, places
+from .sheets import Sheet, listed
+from .standings import Standings
 
 
-class Leaderboard:
+class Leaderboard(Standings):
     """Entrants ranked by their mean payoff over opponents, or by another measure.
 
     Args:
@@ -113,16 +115,36 @@ class Leaderboard:
             keys = {"rank": True, "score": False}
         table = table.sort_values(list(keys), ascending=list(keys.values()))
         table = table.assign(status="ranked").rename_axis("entrant").reset_index()
-        faults = self.results.faults
-        out = faults.loc[~faults["entrant"].isin(self.without), ["entrant"]]
+        out = self.faults[["entrant"]]
         table = pd.concat([table, out.assign(status="disqualified")], ignore_index=True)
         front = ["rank", "entrant", "score", "low", "high", "utility", "status"]
         return table[[*front, *table.columns.drop(front)]]
 
     @property
-    def ranked(self) -> pd.DataFrame:
-        """The table without the disqualified."""
-        return self.table[self.table["status"] == "ranked"]
+    def faults(self) -> pd.DataFrame:
+        faults = self.results.faults
+        return faults[~faults["entrant"].isin(self.without)]
+
+    @property
+    def heading(self) -> tuple[str, str]:
+        setup, matches = (
+            self.results.setup,
+            len(self.payoffs[["lineup", "repetition"]].drop_duplicates()),
+        )
+        played = f"{matches:,} match{'es' * (matches != 1)} of {setup.options['rounds']:,} rounds"
+        return setup.title, played
+
+    @property
+    def sheets(self) -> list[Sheet]:
+        ranked, by = self.ranked, self.rank_by
+        beside = MEASURES["utility"] if by.column == "score" else by
+        others = [
+            each
+            for each in MEASURES.values()
+            if each.column != "score" and each != beside and ranked[each.column].notna().any()
+        ]
+        views = [sheets.names(ranked), *sheets.measured(ranked, others)]
+        return [sheets.headline(ranked, [beside]), *[views] * (len(ranked) > 1)]
 
     def pairs(self, column: str = "payoff") -> pd.DataFrame:
         """The mean of a column of `payoffs` for each entrant (rows) against each (columns)."""
@@ -144,40 +166,29 @@ class Leaderboard:
     @property
     def notes(self) -> list[str]:
         """What a reader needs to know of this board, a sentence at a time."""
-        setup, by, ranked = self.results.setup, self.rank_by, self.ranked
+        setup, by = self.results.setup, self.rank_by
         notes = [f"The score is the mean {setup.unit}, averaged over opponents."]
         if by.column != "score":
             notes.append(
                 f"The ranking is by {by.title.lower() if by.is_mean else by.title}: {by.meaning}."
             )
         if self.without:
-            notes.append(f"Left out, with all their matches: {_listed(self.without)}.")
-        if not by.is_mean:
-            notes.append("That rating has no interval, so close places may be down to chance.")
-        elif ranked["low"].isna().any():
-            notes.append("One repetition gives no interval, so the order may be down to chance.")
-        elif ranked["rank"].dropna().duplicated().any():
-            notes.append("Entrants that the data can't separate share a rank, marked =.")
+            notes.append(f"Left out, with all their matches: {listed(self.without)}.")
+        notes += self._doubts
         if setup.looks > 1:
             notes.append(f"The intervals allow for up to {setup.looks} looks at the results.")
         first = next((self.leaders.get(n, []) for n, each in MEASURES.items() if each is by), [])
         others: dict[str, list[str]] = {}
         for name, leaders in self.leaders.items():
             if set(leaders).isdisjoint(first):
-                others.setdefault(_listed(leaders), []).append(name)
+                others.setdefault(listed(leaders), []).append(name)
         if others:
-            rivals = "; ".join(f"{who} by {_listed(views)}" for who, views in others.items())
+            rivals = "; ".join(f"{who} by {listed(views)}" for who, views in others.items())
             notes.append(f"Other views disagree on who is first: {rivals}.")
         return notes + list(setup.notes)
 
     def __rich__(self) -> rich.console.Group:
-        return terminal.render(self)
-
-    def __repr__(self) -> str:
-        console = rich.console.Console(color_system=None, width=100, force_jupyter=False)
-        with console.capture() as capture:
-            console.print(self)
-        return "\n".join(line.rstrip() for line in capture.get().splitlines())
+        return terminal.leaderboard(self)
 
     def _repr_html_(self) -> str:
         return page.notebook_table(self)
@@ -191,19 +202,14 @@ class Leaderboard:
         return Gallery(self).chart(name, *line_up)
 
     def write(self, folder: str | os.PathLike[str]) -> None:
-        """Write the leaderboard and the tables behind it as CSV files, and the report."""
+        """Write the leaderboard in each format, the tables behind it as CSV, and the report."""
         tables = {
-            "leaderboard": self.table,
             "payoffs": self.payoffs,
             "convergence": self.counted(self.results.convergence),
-            "faults": self.results.faults,
+            "faults": self.faults,
         }
         with locked(Path(folder)):
+            self._export(Path(folder), "leaderboard")
             for name, table in tables.items():
                 write_text(Path(folder, f"{name}.csv"), as_csv(table))
             write_text(Path(folder, "report.html"), page.page(self))
-
-
-def _listed(names: list[str], most: int = 6) -> str:
-    shown = names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

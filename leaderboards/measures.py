@@ -50,8 +50,8 @@ MEASURES = {
     ),
     "lottery": Measure(
         "lottery",
-        "Maximal lottery",
-        "its share of the mix of entrants that wins at least half its matches against anyone",
+        "Lottery",
+        "its share of the maximal lottery, a mix of entrants that nobody beats more often than not",
         form=".1%",
     ),
 }

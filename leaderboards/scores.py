@@ -34,7 +34,7 @@ class Scores:
 
     def __init__(self, payoffs: pd.DataFrame, measure: str = "payoff", looks: int = 1) -> None:
         rows = payoffs[payoffs[measure].notna()]
-        self.quantile = 1 - 0.025 / looks
+        self.measure, self.quantile = measure, 1 - 0.025 / looks
         who, self.entrants = pd.factorize(rows["entrant"], sort=True)
         where, self.line_ups = pd.factorize(rows["lineup"], sort=True)
         rival = pd.factorize(rows["opponent"])[0]

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .agents import entrant, submissions
-    from .leaderboards import Leaderboard
+    from .leaderboards import CombinedBoard, Leaderboard
     from .scenarios import InputError
     from .settling import settle
     from .tournament import Results, Tournament, check, load, replay
 
 __all__ = [
+    "CombinedBoard",
     "InputError",
     "Leaderboard",
     "Results",

@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from . import check, listing, new, replay, run, solve
+from . import check, listing, new, replay, report, run, solve
 
 app = typer.Typer(
     help="Fast tournaments between learning agents.",
@@ -18,6 +18,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(run.run)
+app.command()(report.report)
 app.command()(check.check)
 app.command()(new.new)
 app.command()(replay.replay)

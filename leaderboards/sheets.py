@@ -1,0 +1,59 @@
+"""Standings as tables of plain text, which the terminal, Markdown and LaTeX each dress."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from .measures import Measure
+
+
+class Column(NamedTuple):
+    heading: str
+    cells: list[str]
+    is_number: bool = True
+
+
+Sheet = list[Column]
+
+
+def printable(text: object) -> str:
+    """Text with its control characters spelt out."""
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in str(text))
+
+
+def rows(sheet: Sheet) -> list[tuple[str, ...]]:
+    return list(zip(*(column.cells for column in sheet), strict=True))
+
+
+def numbers(heading: str, values: Iterable[float], form: str = ".3f") -> Column:
+    return Column(heading, ["" if pd.isna(each) else format(each, f"z{form}") for each in values])
+
+
+def names(table: pd.DataFrame) -> Column:
+    return Column("Entrant", list(table["entrant"]), is_number=False)
+
+
+def measured(table: pd.DataFrame, measures: Sequence[Measure]) -> Sheet:
+    return [numbers(each.title, table[each.column], each.form) for each in measures]
+
+
+def headline(table: pd.DataFrame, extra: Sequence[Measure] = ()) -> Sheet:
+    """Ranks, scores and intervals, with the chance of being first if that place is shared."""
+    tied = table["rank"].duplicated(keep=False)
+    ranks = zip(table["rank"], tied, strict=True)
+    bounds = zip(table["low"], table["high"], strict=True)
+    contested = bool(tied.iloc[:1].any() and table["chance_first"].notna().all())
+    return [
+        Column("Rank", ["" if pd.isna(rank) else f"{'=' * tie}{rank}" for rank, tie in ranks]),
+        names(table),
+        numbers("Score", table["score"]),
+        Column("95% interval", ["" if pd.isna(a) else f"{a:z.3f} to {b:z.3f}" for a, b in bounds]),
+        *measured(table, extra),
+        *[numbers("First", table["chance_first"], ".0%")] * contested,
+    ]
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    shown = names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

@@ -1,0 +1,107 @@
+"""What one tournament's board and a combined board share: showing and exporting themselves."""
+
+import abc
+import functools
+import json
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import rich.console
+
+from . import markup
+from .files import as_csv, write_text
+from .measures import MEASURES, Measure
+from .sheets import Sheet
+
+
+class Standings(abc.ABC):
+    rank_by: Measure
+    without: list[str]
+
+    @functools.cached_property
+    @abc.abstractmethod
+    def table(self) -> pd.DataFrame: ...
+
+    @property
+    @abc.abstractmethod
+    def heading(self) -> tuple[str, str]:
+        """A title, and a line on what was played."""
+
+    @property
+    @abc.abstractmethod
+    def sheets(self) -> list[Sheet]:
+        """The ranking, and then the figures that stand beside it, as text."""
+
+    @property
+    @abc.abstractmethod
+    def notes(self) -> list[str]: ...
+
+    @property
+    @abc.abstractmethod
+    def faults(self) -> pd.DataFrame:
+        """Why each disqualified entrant is out, unless it is left out anyway."""
+
+    @abc.abstractmethod
+    def __rich__(self) -> rich.console.Group: ...
+
+    @property
+    def ranked(self) -> pd.DataFrame:
+        """The rows of the table whose status is `ranked`."""
+        return self.table[self.table["status"] == "ranked"]
+
+    @property
+    def disqualifications(self) -> list[str]:
+        return [
+            f"Disqualified: {fault['entrant']} ({fault['kind']}): {fault['message']}"
+            for fault in self.faults.to_dict("records")
+        ]
+
+    @property
+    def _doubts(self) -> list[str]:
+        """How far the order can be trusted."""
+        ranks = self.ranked["rank"].dropna()
+        if not self.rank_by.is_mean:
+            return ["That rating has no interval, so close places may be down to chance."]
+        if self.ranked["low"].isna().any():
+            return ["One repetition gives no interval, so the order may be down to chance."]
+        return ["Entrants that the data can't separate share a rank, marked =."] * (
+            not ranks.is_unique
+        )
+
+    def __repr__(self) -> str:
+        console = rich.console.Console(color_system=None, width=100, force_jupyter=False)
+        with console.capture() as capture:
+            console.print(self)
+        return "\n".join(line.rstrip() for line in capture.get().splitlines())
+
+    def to_markdown(self) -> str:
+        """A page with the tables and the notes, in GitHub's dialect."""
+        return markup.markdown(*self.heading, self.sheets, self.notes + self.disqualifications)
+
+    def to_latex(self) -> str:
+        """The tables as `tabular`s for booktabs, with the notes as comments."""
+        return markup.latex(*self.heading, self.sheets, self.notes + self.disqualifications)
+
+    def to_json(self) -> str:
+        """The whole table at full precision, with null for what is unknown."""
+        document = {
+            "title": self.heading[0],
+            "rank_by": next(name for name, each in MEASURES.items() if each == self.rank_by),
+            "without": self.without,
+            "entrants": _records(self.table),
+            "faults": _records(self.faults),
+            "notes": self.notes,
+        }
+        text = json.dumps(document, indent=2, allow_nan=False)
+        return text.replace("<", r"\u003c") + "\n"  # Safe to paste into a page's script.
+
+    def _export(self, folder: Path, name: str) -> None:
+        write_text(folder / f"{name}.csv", as_csv(self.table))
+        write_text(folder / f"{name}.md", self.to_markdown())
+        write_text(folder / f"{name}.tex", self.to_latex())
+        write_text(folder / f"{name}.json", self.to_json())
+
+
+def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:
+    return table.astype(object).where(table.notna(), None).to_dict("records")

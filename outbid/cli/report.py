@@ -1,0 +1,92 @@
+"""`outbid report`."""
+
+import enum
+import hashlib
+import os
+import re
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .run import RankBy
+
+
+class Format(enum.StrEnum):
+    MARKDOWN = "markdown"
+    LATEX = "latex"
+    JSON = "json"
+
+
+def report(
+    folders: Annotated[
+        list[Path],
+        typer.Argument(metavar="DIR...", help="An output folder, or several to combine."),
+    ],
+    rank_by: RankBy = "payoff",
+    without: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Leave out an entrant and its matches. Repeatable."),
+    ] = None,
+    run: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=10**9, help="An earlier run.  [default: the last]"),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="Where to write.  [default: DIR, or results/overall for several; "
+            "a folder within that for --without or --run]",
+        ),
+    ] = None,
+    form: Annotated[
+        Format | None, typer.Option("--format", help="Print the tables in this format.")
+    ] = None,
+) -> None:
+    """Rebuild the tables and the report from stored results, playing nothing."""
+    import rich.console
+
+    import outbid
+
+    board: outbid.Leaderboard | outbid.CombinedBoard
+    if len(folders) == 1:
+        board = outbid.Leaderboard(outbid.Results(folders[0], run), rank_by, without or ())
+        home = folders[0] / f"run-{run}" if run else folders[0]
+    else:
+        if run:
+            raise outbid.InputError("--run needs a single folder, since each numbers its own runs")
+        results = {name: outbid.Results(folder) for name, folder in _named(folders).items()}
+        board, home = outbid.CombinedBoard(results, rank_by, without or ()), Path("results/overall")
+    out = out or (home / _without(board.without) if board.without else home)
+    board.write(out)
+    if form:
+        print(getattr(board, f"to_{form}")(), end="")
+    else:
+        rich.console.Console().print(board)
+    print(f"The files are in {out}", file=sys.stderr)
+    if board.ranked.empty:
+        sys.exit("There is no leaderboard: too few entrants are left.")
+
+
+def _named(folders: list[Path]) -> dict[str, Path]:
+    """Each folder by its name or, if two have the same, by as much of its path as differs."""
+    from outbid.scenarios import InputError
+
+    paths = [folder.resolve() for folder in folders]
+    for folder, path in zip(folders, paths, strict=True):
+        if paths.count(path) > 1:
+            raise InputError(f"the folder {folder} is given twice")
+    names = [path.name for path in paths]
+    if len(set(names)) < len(names):
+        names = [os.path.relpath(path, os.path.commonpath(paths)) for path in paths]
+    return dict(zip(names, folders, strict=True))
+
+
+def _without(names: list[str]) -> str:
+    """A folder's name that is safe on any system, and differs for each set of entrants."""
+    name = "without-" + "+".join(re.sub(r"[^a-z0-9_-]", "_", each.lower()) for each in names)
+    if len(name) <= 60 and all(re.fullmatch(r"[a-z0-9_-]+", each) for each in names):
+        return name
+    return f"{name[:50]}-{hashlib.sha256(ascii(names).encode()).hexdigest()[:8]}"
