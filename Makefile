@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PUBLISHED := dollar-auction bandits malicious-duel grid grid-malicious
 
-.PHONY: run test lint benchmark
+.PHONY: run test lint benchmark leaderboards
 
 run: $(VENV)/.installed
 	$(BIN)/outbid run
@@ -18,6 +19,14 @@ lint: $(VENV)/.installed-lint
 
 benchmark: $(VENV)/.installed-benchmark
 	$(BIN)/python -m benchmarks $(ARGS)
+
+leaderboards: $(VENV)/.installed
+	set -e; for preset in $(PUBLISHED); do \
+		$(BIN)/outbid run $$preset --out build/leaderboards/$$preset; \
+		{ cat build/leaderboards/$$preset/leaderboard.md; \
+		  printf '\nThis is the result of `outbid run %s`. `make leaderboards` rebuilds it.\n' $$preset; \
+		} > leaderboards/published/$$preset.md; \
+	done
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

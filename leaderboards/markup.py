@@ -49,7 +49,8 @@ def latex(title: str, subtitle: str, sheets: Sequence[Sheet], notes: Sequence[st
     comments = [title, subtitle, *notes, r"Needs \usepackage{booktabs}, \usepackage[T1]{fontenc}."]
     # TeX reads ^^M as the end of a line, in some engines even within a comment.
     blocks = ["\n".join(f"% {printable(each).replace('^', '^ ')}" for each in comments)]
-    for sheet in sheets:
+    for place, sheet in enumerate(sheets):
+        blocks += [r"\bigskip"] * (place > 0)
         body = [
             " & ".join(
                 _latex(cell).replace("-", "$-$") if column.is_number else _latex(cell)

@@ -15,6 +15,7 @@ def test_the_wheel_holds_every_module_and_data_file_under_outbid(tmp_path):
     for folder in ("outbid", *LAYERS):
         shutil.copytree(ROOT / folder, source / folder, ignore=unwanted)
     files = [file.relative_to(source) for file in source.rglob("*") if file.is_file()]
+    files = [file for file in files if file.parent != Path("leaderboards/published")]
     expected = {f"outbid/{file.as_posix().removeprefix('outbid/')}" for file in files}
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, source)

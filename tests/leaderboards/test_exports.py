@@ -54,7 +54,7 @@ def test_names_and_messages_stay_text_in_latex(board):
     code = "\n".join(line for line in lines if not line.startswith("%"))
     assert r"\textbackslash{}bad\{\$x\textasciicircum{}2\$\}\_\%\#\textasciitilde{}" in code
     commands = set(re.findall(r"\\(?!text)([a-z]+)", code))
-    assert commands == {"begin", "end", "toprule", "midrule", "bottomrule"}
+    assert commands == {"begin", "end", "toprule", "midrule", "bottomrule", "bigskip"}
     assert not [line for line in lines if "^^" in line or not line.isprintable()]
 
 

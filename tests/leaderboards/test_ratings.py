@@ -106,6 +106,15 @@ def test_clones_split_a_share_and_sway_no_nash_average():
     assert nash_average(field) == pytest.approx([0, 0, 0, 0, -2], abs=1e-6)
 
 
+@pytest.mark.parametrize("blur", [0, 1e-10, 1e-7, 1e-4])
+def test_fields_of_near_clones_have_an_equilibrium(blur):
+    rng = np.random.default_rng(0)
+    for _ in range(25):
+        field = cloned(rng.integers(0, 2, (20, 20)), rng.integers(0, 20, 24))
+        field += blur * rng.normal(size=field.shape)
+        assert ((field - field.T) @ maximal_lottery(field)).max() < 1e-6
+
+
 def test_a_huge_loser_does_not_blur_the_best():
     assert maximal_lottery([[0, 1e-5, 1e6], [0, 0, 1e6], [0, 0, 0]]).tolist() == [1, 0, 0]
 
