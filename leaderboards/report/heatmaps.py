@@ -56,6 +56,8 @@ def heatmap(
     if colour:
         scale = {"domain": scale["domain"], "range": [f"{colour}10", colour], "interpolate": "rgb"}
 
+    scale["clamp"] = True
+
     data = columns({"value": numbers(cells, 6), "cell": list(range(cells.size))})
     steps = {"row": f"floor(datum.cell / {across})", "column": f"datum.cell % {across}"}
     steps |= {"down": "rows[datum.row]", "across": "columns[datum.column]"}

@@ -12,7 +12,7 @@ from ...scenarios.errors import InputError
 from .chart import Chart, Spec, columns, labels, numbers, quantity
 from .looks import GREY, Look
 
-_GUIDE_DASHES = ([6, 4], [2, 3], [10, 3, 2, 3])
+_GUIDE_DASHES = ([5, 3], [1.5, 2.5], [7, 2, 2, 2])
 _MOST_MARKS = 60
 
 
@@ -54,9 +54,8 @@ def lines(
         raise InputError(f"{title}: a chart needs a line")
     tables = [_table(each, log_x) for each in series]
     whole = np.hstack(tables)
-    counting = {"axis": {"tickMinStep": 1, "format": ",d"}} if steps else {}
-    across = _log_axis(whole[0], True)[0] if log_x else {"scale": {"zero": steps}, **counting}
-    up, floor = {"scale": {"zero": steps}, **counting}, -math.inf
+    across = _log_axis(whole[0], True)[0] if log_x else _linear_axis(whole[0], steps)
+    up, floor = _linear_axis(whole[1], steps), -math.inf
     if log_y:
         up, floor = _log_axis(whole[1], False, np.nanmax(whole[3], initial=0))
 
@@ -73,7 +72,9 @@ def lines(
     names = [f"{each.name} (estimated)" if each.estimated else each.name for each in series]
     encoding = {"x": quantity("x", x, **across), "y": quantity("y", y, **up)}
     spec = {"height": 250, "params": [labels("names", names)], "encoding": encoding}
-    return Chart(title, reading, spec | data | {"layer": _layers(series, steps)})
+    band, *layers = _layers(series, steps)
+    layers = [band] * bool(np.isfinite(whole[2:]).any()) + layers
+    return Chart(title, reading, spec | data | {"layer": layers})
 
 
 def _table(line: Line, log_x: bool) -> Floats2:
@@ -86,6 +87,13 @@ def _table(line: Line, log_x: bool) -> Floats2:
     if log_x and (table[0] <= 0).any():
         raise InputError(f"line {line.name!r}: on a log axis, x must be above 0")
     return np.where(np.isfinite(table), table, np.nan)
+
+
+def _linear_axis(values: Floats2, counts: bool) -> Spec:
+    if not counts:
+        return {"scale": {"zero": False}}
+    ticks = int(np.clip(np.nanmax(values, initial=1), 1, 6))
+    return {"scale": {"zero": True}, "axis": {"tickCount": ticks, "format": ",d"}}
 
 
 def _log_axis(values: Floats2, tight: bool, reach: float = 0) -> tuple[Spec, float]:
@@ -109,17 +117,16 @@ def _layers(series: list[Line], steps: bool) -> list[Spec]:
     for index, each in enumerate(series):
         look = each.look or (Look(GREY) if each.guide else Look.number(index - guides))
         colours.append(look.colour)
-        shapes.append("M-1.6,0H1.6" if each.guide else look.shape)
+        shapes.append("M-1.8,0H1.8" if each.guide else look.shape)
         dashes.append(_GUIDE_DASHES[guides % len(_GUIDE_DASHES)] if each.guide else [1, 0])
         guides += each.guide
 
-    def by_series(values: list[str] | list[list[int]], legend: Spec | None = None) -> Spec:
+    def by_series(values: list[str] | list[list[int]], legend: Spec) -> Spec:
         scale = {"domain": list(range(len(series))), "range": values}
         return {"field": "series", "type": "nominal", "scale": scale, "legend": legend}
 
     key: Spec = {"title": None, "labelExpr": "names[datum.value]", "columns": 2, "symbolSize": 90}
     key |= {"symbolOpacity": 1, "symbolLimit": 64, "columnPadding": 14}
-    key |= {"symbolDash": {"expr": f"{[[n / 2 for n in each] for each in dashes]}[datum.value]"}}
     tooltip = [
         {"field": "name", "title": "Line"},
         {"field": "x", "type": "quantitative", "format": ",.7~g"},
@@ -133,16 +140,16 @@ def _layers(series: list[Line], steps: bool) -> list[Spec]:
         },
         {
             "mark": {"type": "line", "interpolate": "step-after" if steps else "linear"},
-            "encoding": {"stroke": colour, "strokeDash": by_series(dashes)},
+            "encoding": {"stroke": colour, "strokeDash": by_series(dashes, key)},
         },
         {
-            "transform": [{"filter": "datum.marked"}],
-            "mark": {"type": "point", "size": 36, "opacity": 1, "strokeWidth": 1.5},
+            "mark": {"type": "point", "size": 36, "strokeWidth": 1.5},
             "encoding": {
                 "stroke": colour,
                 "fill": colour,
                 "shape": by_series(shapes, key),
                 "fillOpacity": {"condition": {"test": "datum.hollow", "value": 0}, "value": 1},
+                "opacity": {"condition": {"test": "datum.marked", "value": 1}, "value": 0},
                 "tooltip": tooltip,
             },
         },

@@ -40,6 +40,7 @@ class Map:
         load: Spec = {"field": "load", "type": "quantitative"}
         scale = {"domain": [0, float(flows.max()) or 1]}
         colours = {"range": ["#9db4c9", "#e6b422", "#d1341f"], "interpolate": "lab"}
+        legend = {"title": _UNIT, "type": "gradient", "gradientThickness": 9}
         thickest = float(np.clip(70 / np.sqrt(len(links)), 2.5, 7))
         names = np.unique(ends, return_inverse=True)
         data = columns(
@@ -53,7 +54,7 @@ class Map:
         encoding = at | {
             "longitude2": {"field": "x2"},
             "latitude2": {"field": "y2"},
-            "color": load | {"scale": scale | colours, "legend": {"title": _UNIT}},
+            "color": load | {"scale": scale | colours, "legend": legend},
             "strokeWidth": load
             | {"scale": scale | {"range": [thickest / 5, thickest]}, "legend": None},
             "tooltip": [

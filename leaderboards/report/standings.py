@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from ...tournament.results import Setup
@@ -59,10 +60,20 @@ def scores(ranked: pd.DataFrame, setup: Setup, looks: Mapping[str, Look]) -> Cha
 
 
 def payoffs(pairs: pd.DataFrame, entrants: int, setup: Setup) -> Chart:
+    cells, limits = pairs.to_numpy()[pairs.notna()], None
+    reading = "A cell is what the row's entrant earned in its matches with the column's"
+    if not setup.baseline:
+        # Tukey's fences, or one ruinous entrant would leave all the others the same colour.
+        lower, upper = np.quantile(cells, [0.25, 0.75])
+        usual = cells.clip(lower - 1.5 * (upper - lower), upper + 1.5 * (upper - lower))
+        if upper > lower and (usual != cells).any():
+            limits = float(usual.min()), float(usual.max())
+            reading += "; outliers take the colour at the end of the scale"
     return heatmap(
         pairs,
         title=f"Payoff against each opponent{_first(len(pairs), entrants)}",
-        reading="A cell is what the row's entrant earned in its matches with the column's.",
+        reading=f"{reading}.",
+        limits=limits,
         x="Opponent",
         y="Entrant",
         value=f"Mean {setup.unit}",

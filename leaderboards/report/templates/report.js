@@ -39,7 +39,7 @@ function later(job) {
 
 async function draw(plot) {
   const state = plots.get(plot);
-  if (!state) return;
+  if (!state || !plot.clientWidth) return;
   state.drawn?.finalize();
   state.width = plot.clientWidth;
   const theme = dark.matches ? "dark" : "light", { name, spec } = state.chart;
