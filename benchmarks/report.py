@@ -13,7 +13,6 @@ import vl_convert
 import outbid
 from outbid.leaderboards.report import page
 
-
 ENTRANTS, ROUNDS, REPETITIONS = 200, 200, 5
 SECONDS, MEGABYTES = 20, 15
 

@@ -39,9 +39,11 @@ class Chart:
 
     def figure(self, width: int = 520, titled: bool = True) -> Spec:
         """The whole Vega-Lite specification, on a white ground."""
+        if not 100 <= width <= 5_000:
+            raise InputError(f"a chart's width is 100 to 5,000 points, not {width}")
         title = {
-            "text": textwrap.wrap(shown(self.title), width // 7),
-            "subtitle": textwrap.wrap(shown(self.reading), width // 5),
+            "text": [*map(heading, textwrap.wrap(shown(self.title), width // 7))],
+            "subtitle": [*map(heading, textwrap.wrap(shown(self.reading), width // 5))],
         }
         whole = self.spec | {"width": width, "config": theme("light"), "padding": 12}
         return whole | ({"title": title} if titled else {})
@@ -83,6 +85,11 @@ def shown(text: object, most: int = 2_000) -> str:
     return cut if cut.isprintable() else plain(cut).plain
 
 
+def heading(text: str) -> str:
+    """Any title. Vega fails on one such as "toString", but for a space that it never draws."""
+    return f"{shown(text)} "
+
+
 def labels(name: str, texts: Iterable[object]) -> Spec:
     """A parameter in which expressions look up the labels of numbered categories."""
     return {"name": name, "value": [shown(each, 200) for each in texts]}
@@ -102,5 +109,5 @@ def columns(*groups: Spec) -> Spec:
 
 def quantity(field: str, title: str, **more: Any) -> Spec:
     """A numeric channel with a labelled axis."""
-    axis = {"title": shown(title), **more.pop("axis", {})}
+    axis = {"title": heading(title), **more.pop("axis", {})}
     return {"field": field, "type": "quantitative", "axis": axis, **more}

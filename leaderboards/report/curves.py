@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from ...scenarios.compiled import Floats2
 from ...tournament import Results
 from ...tournament.match import checkpoints
 from ...tournament.schedule import LineUp, label
 from . import theory
 from .chart import Chart
 from .line_charts import Line, lines
-from .looks import Look
+from .looks import DISTINCT, Look
 
 _ROUNDS = "Rounds played, T"
 _TOGETHER = Look("#7a68c9")
@@ -30,6 +31,7 @@ class Curves:
         for each in results.line_ups:
             for name in set(each):
                 self._line_ups[name].append(each)
+        self._some = len(self._line_ups) > DISTINCT
         self._shared = _Table(results.convergence, ["lineup"], len(self._rounds))
         self._own = _Table(results.learning, ["lineup", "entrant"], len(self._rounds))
 
@@ -76,11 +78,12 @@ class Curves:
     ) -> Chart | None:
         if not series:
             return None
+        whose = "each leader's" if self._some else "each entrant's"
         banded = any(np.isfinite(each.low).any() for each in series)
         per = self.setup.unit.partition(" per ")[2].partition(" (")[0] or "round"
         return lines(
             series + guides,
-            title=title if line_up else f"{title}, averaged over each entrant's line-ups",
+            title=title if line_up else f"{title}, averaged over {whose} line-ups",
             reading=f"{reading}{' (bands are 95% intervals)' * banded}.",
             x=_ROUNDS,
             y=f"{utility} (utility per {per})" if utility else "Cost per trip (network's units)",
@@ -146,7 +149,7 @@ class _Table:
             self._rows = {key: row for row, key in enumerate(firsts)}
             self._columns = {name: means[name].to_numpy() for name in means.columns.unique(0)}
 
-    def get(self, column: str, keys: list[tuple[str, ...]]) -> "np.ndarray":
+    def get(self, column: str, keys: list[tuple[str, ...]]) -> Floats2:
         if column not in self._columns:
             return np.empty((0, self._rounds))
         return np.asarray(self._columns[column][[self._rows[k] for k in keys if k in self._rows]])

@@ -1,10 +1,12 @@
 """Heatmaps of a table."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
 from ...scenarios.errors import InputError
-from .chart import Chart, Spec, columns, labels, numbers, shown
+from .chart import Chart, Spec, columns, heading, labels, numbers
 
 MOST_CELLS = 250_000
 
@@ -63,7 +65,7 @@ def heatmap(
     steps |= {"down": "rows[datum.row]", "across": "columns[datum.column]"}
     data["transform"] += [{"calculate": step, "as": name} for name, step in steps.items()]
     data["transform"].append({"filter": "isValid(datum.value)"})
-    legend = {"title": shown(value), "gradientLength": 170, "gradientThickness": 9}
+    legend = {"title": heading(value), "gradientLength": 170, "gradientThickness": 9}
     legend |= {"format": form, "tickCount": 3}
     fill = {"field": "value", "type": "quantitative", "scale": scale, "legend": legend}
     tooltip = [
@@ -79,8 +81,10 @@ def heatmap(
         layers.append({"mark": mark, "encoding": {"text": text, "color": ink}})
     tilt = -45 if across > 2 or max(len(str(each)) for each in table.columns) > 14 else 0
     encoding = {
-        "x": categories("column", "columns", across, x, labelAngle=tilt if across < 25 else -90),
-        "y": categories("row", "rows", rows, y),
+        "x": categories(
+            "column", "columns", table.columns, x, labelAngle=tilt if across <= 25 else -90
+        ),
+        "y": categories("row", "rows", table.index, y),
         "tooltip": tooltip,
     }
     spec = {
@@ -92,11 +96,21 @@ def heatmap(
     return Chart(title, reading, spec | data)
 
 
-def categories(field: str, names: str, count: int, title: str, **more: object) -> Spec:
+def categories(
+    field: str, names: str, texts: Collection[object], title: str, **more: object
+) -> Spec:
     """A channel of numbered categories, whose labels are in the parameter `names`."""
-    axis = {"title": shown(title), "labelExpr": f"{names}[datum.value]", "labelLimit": 120}
+    axis = {"title": heading(title), "labelExpr": f"{names}[datum.value]", "labelLimit": 120}
     axis |= {"ticks": False, "domain": False, "labelPadding": 5, **more}
-    if count > 12:
-        axis |= {"labelOverlap": "greedy", "labelFontSize": 10}
-    scale = {"domain": list(range(count)), "paddingInner": 0.04 if count <= 30 else 0}
+    if (count := len(texts)) > 25:
+        # Vega misplaces the title of an axis that drops labels, unless it is told their extent.
+        extent = min(5.5 * max(len(str(each)) for each in texts), 120) + 8
+        axis |= {"labelOverlap": "greedy", "labelFontSize": 10, "minExtent": extent}
+    elif count > 12:
+        axis |= {"labelOverlap": "greedy"}
+    scale = {
+        "type": "band",
+        "domain": list(range(count)),
+        "paddingInner": 0.04 if count <= 30 else 0,
+    }
     return {"field": field, "type": "ordinal", "scale": scale, "axis": axis}

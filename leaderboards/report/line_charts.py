@@ -1,7 +1,7 @@
 """Line charts, with bands, on linear or log axes."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -121,7 +121,7 @@ def _layers(series: list[Line], steps: bool) -> list[Spec]:
         dashes.append(_GUIDE_DASHES[guides % len(_GUIDE_DASHES)] if each.guide else [1, 0])
         guides += each.guide
 
-    def by_series(values: list[str] | list[list[int]], legend: Spec) -> Spec:
+    def by_series(values: Sequence[object], legend: Spec) -> Spec:
         scale = {"domain": list(range(len(series))), "range": values}
         return {"field": "series", "type": "nominal", "scale": scale, "legend": legend}
 

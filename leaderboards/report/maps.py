@@ -10,7 +10,6 @@ from ...scenarios.compiled import Floats, Floats2, Longs
 from .chart import Chart, Spec, columns, labels, numbers
 from .heatmaps import heatmap
 from .layout import lay_out
-from .looks import GREY
 
 MOST_LINKS = 4_000
 _MOST_RESOURCES = 30
@@ -38,7 +37,7 @@ class Map:
         links = np.argsort(flows, kind="stable")[-MOST_LINKS:]
         ends, nodes = self._ends[:, links], self._facts["nodes"]
         load: Spec = {"field": "load", "type": "quantitative"}
-        scale = {"domain": [0, float(flows.max()) or 1]}
+        most = float(flows.max()) or 1
         colours = {"range": ["#9db4c9", "#e6b422", "#d1341f"], "interpolate": "lab"}
         legend = {"title": _UNIT, "type": "gradient", "gradientThickness": 9}
         thickest = float(np.clip(70 / np.sqrt(len(links)), 2.5, 7))
@@ -54,25 +53,25 @@ class Map:
         encoding = at | {
             "longitude2": {"field": "x2"},
             "latitude2": {"field": "y2"},
-            "color": load | {"scale": scale | colours, "legend": legend},
-            "strokeWidth": load
-            | {"scale": scale | {"range": [thickest / 5, thickest]}, "legend": None},
+            "color": load | {"scale": {"domain": [0, most]} | colours, "legend": legend},
             "tooltip": [
                 {"field": "Link"},
                 load | {"title": "Load", "format": ",.5~g"},
                 {"field": "rest", "title": "At the equilibrium", "format": ",.5~g"},
             ],
         }
-        layers = [data | {"mark": {"type": "rule", "strokeCap": "round"}, "encoding": encoding}]
+        width = {"expr": f"{thickest} * (0.2 + 0.8 * datum.load / {most})"}
+        mark = {"type": "rule", "strokeCap": "round", "strokeWidth": width}
+        layers = [data | {"mark": mark, "encoding": encoding}]
         if len(names[0]) <= 40:
             x, y = map(numbers, self._positions[names[0]].T)
             dots = columns({"x": x, "y": y, "node": list(range(len(x)))})
             dots["transform"].append({"calculate": "nodes[datum.node]", "as": "name"})
-            text = {"type": "text", "dx": 8, "dy": -12, "align": "left", "limit": 70}
-            layers += [
-                dots | {"mark": {"type": "circle", "color": GREY, "opacity": 1}, "encoding": at},
-                dots | {"mark": text, "encoding": at | {"text": {"field": "name"}}},
-            ]
+            align = "datum.x < 0.05 ? 'left' : datum.x > 0.95 ? 'right' : 'center'"
+            text = {"type": "text", "fontWeight": "bold", "limit": 80, "align": {"expr": align}}
+            halo = {"stroke": {"expr": "background"}, "strokeWidth": 6, "strokeJoin": "round"}
+            named = at | {"text": {"field": "name"}}
+            layers += [dots | {"mark": each, "encoding": named} for each in (text | halo, text)]
         spec = {
             "height": int(np.clip(520 * self._positions[:, 1].max(), 120, 360)),
             "params": [labels("nodes", (nodes[node] for node in names[0]))],
@@ -80,7 +79,7 @@ class Map:
             "layer": layers,
         }
         some = f", for the busiest {len(links):,} of {len(flows):,}" * (len(links) < len(flows))
-        reading = "Thicker, redder links carried more in the last tenth of play, keeping right"
+        reading = "Redder links carried more in the last tenth of play; traffic keeps right"
         made_up = ", and the layout is schematic" * (self._facts["positions"] is None)
         return Chart(f"Load on each link{some}", f"{reading}{made_up}.", spec)
 

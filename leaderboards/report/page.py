@@ -35,6 +35,7 @@ def page(board: "Leaderboard") -> str:
     return _template("report.html").render(
         table.context(board, gallery.looks),
         setup=setup,
+        entrants=len(gallery.places),
         matches=sum(results.stored(each).repetitions for each in board.line_ups),
         ranking={"rank_by": next(name for name, each in MEASURES.items() if each is board.rank_by)}
         | ({"without": board.without} if board.without else {}),

@@ -24,11 +24,13 @@ def scores(ranked: pd.DataFrame, setup: Setup, looks: Mapping[str, Look]) -> Cha
         return {"field": "row", "type": "nominal", "scale": scale, "legend": None}
 
     def across(field: str) -> Spec:
-        return quantity(field, f"Mean {setup.unit}", scale={"zero": False, "padding": 12})
+        return quantity(
+            field, f"Mean {setup.unit}", scale={"zero": False, "padding": 12}, axis={"tickCount": 7}
+        )
 
     tooltip = [{"field": key, "format": ",.3f"} for key in ("score", "low", "high")]
     common = {
-        "y": categories("row", "rows", len(top), "Entrant", grid=True),
+        "y": categories("row", "rows", top["entrant"], "Entrant", grid=True),
         "color": by_entrant("colour"),
         "tooltip": [{"field": "Entrant"}, *tooltip],
     }

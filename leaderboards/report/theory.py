@@ -38,4 +38,5 @@ def bound(setup: Setup, name: str, rounds: Floats) -> Floats | None:
         return None
     low, high = game.utility_range(spite)
     total = (high - low) * regret_bound(count, independence, length)
-    return total / 2 * (1 / length + 1 / rounds)
+    # Earlier still it is so far above any possible regret that it would flatten the chart.
+    return np.where(rounds >= length / 10, total / 2 * (1 / length + 1 / rounds), np.nan)

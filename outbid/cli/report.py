@@ -19,6 +19,12 @@ class Format(enum.StrEnum):
     JSON = "json"
 
 
+class Picture(enum.StrEnum):
+    SVG = "svg"
+    PNG = "png"
+    PDF = "pdf"
+
+
 def report(
     folders: Annotated[
         list[Path],
@@ -44,23 +50,34 @@ def report(
     form: Annotated[
         Format | None, typer.Option("--format", help="Print the tables in this format.")
     ] = None,
+    charts: Annotated[
+        Picture | None,
+        typer.Option(case_sensitive=False, help="Also save the charts, in the folder charts/."),
+    ] = None,
 ) -> None:
     """Rebuild the tables and the report from stored results, playing nothing."""
     import rich.console
 
     import outbid
+    from outbid.leaderboards.report import Gallery
 
     board: outbid.Leaderboard | outbid.CombinedBoard
     if len(folders) == 1:
         board = outbid.Leaderboard(outbid.Results(folders[0], run), rank_by, without or ())
         home = folders[0] / f"run-{run}" if run else folders[0]
     else:
+        if charts:
+            raise outbid.InputError(
+                "--charts needs a single folder: a combined board has no charts"
+            )
         if run:
             raise outbid.InputError("--run needs a single folder, since each numbers its own runs")
         results = {name: outbid.Results(folder) for name, folder in _named(folders).items()}
         board, home = outbid.CombinedBoard(results, rank_by, without or ()), Path("results/overall")
     out = out or (home / _without(board.without) if board.without else home)
     board.write(out)
+    if charts and isinstance(board, outbid.Leaderboard):
+        Gallery(board).save(out / "charts", charts)
     if form:
         print(getattr(board, f"to_{form}")(), end="")
     else:

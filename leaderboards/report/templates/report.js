@@ -50,7 +50,6 @@ async function draw(plot) {
     mode: "vega-lite", actions: false, renderer: many ? "canvas" : "svg",
     config: data.themes[theme], tooltip: { theme },
   });
-  plot.style.display = "block";
   if (name === "payoffs") state.drawn.view.addEventListener("click", (_, item) => {
     if (item?.datum?.row !== undefined) openPair(item.datum.row, item.datum.column);
   });
