@@ -124,9 +124,11 @@ class Curves:
         counts = known.any(axis=1)
         mean = means[counts].mean(axis=0)
         mean[abs(mean) < 1e-11] = 0  # On a log axis, rounding would look like a result.
-        freedom = min(self._results.stored(each).repetitions for each in line_ups) - 1
-        error = np.sqrt((errors[counts] ** 2).sum(axis=0)) / counts.sum()
-        margin = special.stdtrit(max(freedom, 1), 0.975) * error
+        # Satterthwaite's degrees of freedom, taking every line-up to have the fewest repetitions.
+        spare = max(min(self._results.stored(each).repetitions for each in line_ups) - 1, 1)
+        variance, spread = ((errors[counts] ** power).sum(axis=0) for power in (2, 4))
+        freedom = spare * (variance**2 / np.where(spread > 0, spread, 1)).clip(min=1)
+        margin = special.stdtrit(freedom, 0.975) * np.sqrt(variance) / counts.sum()
         estimated = measure == "nash_gap" and bool((table.get("estimated", keys) > 0).any())
         return [
             Line(name, self._rounds, mean, mean - margin, mean + margin, look, False, estimated)

@@ -135,7 +135,7 @@ def _layers(series: list[Line], steps: bool) -> list[Spec]:
     colour = by_series(colours, key)
     return [
         {
-            "mark": {"type": "area", "opacity": 0.18},
+            "mark": {"type": "area", "opacity": 0.18 if len(series) <= 5 else 0.1},
             "encoding": {"y": {"field": "low"}, "y2": {"field": "high"}, "fill": colour},
         },
         {

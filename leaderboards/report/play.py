@@ -24,7 +24,7 @@ def arms(name: str, look: Look, names: Sequence[str], plays: Floats2, rounds: Lo
     if len(names) != len(plays):
         names = [f"arm {number}" for number in range(len(plays))]
     if len(plays) > _MOST_ARMS:
-        order = np.argsort(-np.nan_to_num(shares) @ np.arange(1, len(totals) + 1), kind="stable")
+        order = np.argsort(-fresh.sum(axis=1), kind="stable")
         top, rest = order[: _MOST_ARMS - 1], order[_MOST_ARMS - 1 :]
         names = [*(names[arm] for arm in top), f"{len(rest):,} other arms"]
         shares = np.vstack([shares[top], shares[rest].sum(axis=0)])

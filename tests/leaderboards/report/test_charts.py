@@ -12,6 +12,7 @@ from outbid.leaderboards.report import Line, heatmap, lines
 from outbid.leaderboards.report.layout import lay_out
 from outbid.leaderboards.report.looks import Look
 from outbid.leaderboards.report.maps import MOST_LINKS, Map
+from outbid.leaderboards.report.play import arms
 
 TITLES = {"title": "Title", "x": "Across", "y": "Up"}
 
@@ -64,6 +65,13 @@ def test_bad_data_gets_a_message():
         lines([Line("a", [0, 1], [1, 2])], log_x=True, **TITLES)
     with pytest.raises(InputError, match="must be numbers"):
         heatmap(pd.DataFrame([["text"]]), value="Value", **TITLES)
+
+
+def test_of_many_arms_the_most_chosen_are_named():
+    plays = np.zeros((2501, 2))
+    plays[7], plays[100:109, 1] = 1, 10
+    chart = arms("elp", Look.number(0), list(map(str, range(2501))), plays, np.array([1, 91]))
+    assert chart.spec["params"][0]["value"] == [*map(str, range(100, 109)), "2,492 other arms"]
 
 
 def test_sixty_four_entrants_all_look_different():

@@ -34,6 +34,15 @@ def test_the_fields_curves_are_means_over_line_ups_and_mark_estimates(auction):
     assert list(series(auction.chart("nash-gap", "elp", "oneill"))) == ["Nash gap", "1/√T slope"]
 
 
+def test_the_fields_band_is_welchs_over_two_line_ups(play):
+    board = play(DollarAuction(), ["elp", "exp3", "random"])
+    own = board.payoffs[board.payoffs["entrant"] == "elp"]
+    first, second = (rows for _, rows in own.groupby("opponent")["regret"])
+    doubled = stats.ttest_ind(first, -second, equal_var=False).confidence_interval()
+    line = series(board.chart("regret"))["elp"]
+    assert line["high"][-1] == pytest.approx(doubled.high / 2, rel=1e-4)
+
+
 def test_corollary_3_is_drawn_for_the_papers_tuning_alone(play):
     paper = outbid.entrant("elp", name="paper", tuning="paper")
     drawn = series(play(DollarAuction(), [paper, "elp"], rounds=1000).chart("regret"))
