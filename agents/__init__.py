@@ -9,6 +9,7 @@ from .fixed import Fixed
 from .malicious import Malicious
 from .mirror_descent import MirrorDescent
 from .oneill import ONeill
+from .paced_elp import PacedELP
 from .player import Player
 from .plugins.submissions import submissions
 from .q_learning import QLearning
@@ -29,6 +30,7 @@ __all__ = [
     "MetaStrategy",
     "MirrorDescent",
     "ONeill",
+    "PacedELP",
     "Player",
     "QLearning",
     "Random",

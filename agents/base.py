@@ -10,8 +10,9 @@ from typing import Annotated, Any, ClassVar, Protocol
 
 import pydantic
 
-from ..scenarios.base import Arms, Scenario, SideInformation
+from ..scenarios.base import Arms, Exploration, Scenario, SideInformation, blind
 from ..scenarios.compiled import Record, Shorts2, hook_address
+from ..scenarios.errors import InputError
 from ..scenarios.fleet import Feedback, Fleet, Hooks
 from ..scenarios.settings import Settings, Share
 
@@ -62,6 +63,12 @@ class Seat:
     position: int
     ledger: Shorts2 | None = None
     """In an auction with a plug-in: each round's starter and last bids, as the game fills it in."""
+    informed: bool = True
+    """False where the game's rules leave a learner only the result of the arm that it played."""
+
+    def exploration(self, spiteful: bool) -> Exploration:
+        """How to explore the seat's arms, given what the game reveals."""
+        return self.arms.exploration(spiteful) if self.informed else blind(self.arms.counts)
 
 
 class MetaStrategy(Settings, abc.ABC):
@@ -87,6 +94,11 @@ class MetaStrategy(Settings, abc.ABC):
     @property
     def side_information(self) -> SideInformation:
         return "none"
+
+    @property
+    def tips(self) -> float:
+        """The chance with which it asks an oracle to reveal each of its arms."""
+        return 0.0
 
     @abc.abstractmethod
     def learners(self, seat: Seat) -> Record:
@@ -115,6 +127,8 @@ class MetaStrategy(Settings, abc.ABC):
 
     def identity(self, game: Scenario) -> list[Any]:
         """All that its play depends on. Raises InputError if it can't play this game."""
+        if self.tips and not game.has_oracle():
+            raise InputError("the oracle needs two bidders, with no noise and no purse")
         return [self.describe(), game.arm_set(self.arm_choice(game)).identity()]
 
     @property

@@ -2,7 +2,10 @@
 
 This is Algorithm 1 of Waniek, Tran-Thanh and Michalak, "Repeated Dollar Auctions: A Multi-Armed
 Bandit Approach" (2016), with its neighbourhoods turned the right way round. In the paper's symbols,
-`weights` is w, `probability` is P, `exploration` is q, `explore` is γ and `rate` is β.
+`weights` is w, `probability` is P, `exploration` is q, EXPLORE is γ and RATE is β.
+
+With the paper's tuning the weights move after every round. The adaptive tuning moves them after
+every 1% more rounds, and at least every 16, which is several times as fast and learns as well.
 """
 
 import math
@@ -11,16 +14,25 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..scenarios.base import Exploration, SideInformation
+from ..scenarios.base import SideInformation
 from ..scenarios.compiled import Floats, Floats2, Record, inline
 from ..scenarios.compiled.lanes import part, zeros
-from ..scenarios.compiled.vectors import add_to, blend, draw, scale, total, total_of
+from ..scenarios.compiled.vectors import (
+    Bits,
+    accumulate,
+    add_to,
+    blend,
+    dot,
+    draw,
+    soften,
+    total_of,
+)
 from ..scenarios.fleet import Feedback, Fleet
+from ..scenarios.settings import Share
 from .base import Chooser, Name, Seat
 
-RATE, EXPLORE, BASELINE, WEIGHT, DUE, GAP = range(6)
-"""Each learner's dials. WEIGHT is the sum of its weights, and DUE the round of its next retuning.
-GAP is Δ plus the mix loss at the last retuning, which the next one takes off again."""
+RATE, EXPLORE, GAP = range(3)
+"""A learner's dials. GAP is Δ, less the weights' expected loss and plus their mix loss."""
 
 
 class Weights(Record):
@@ -28,102 +40,99 @@ class Weights(Record):
 
     fleet: Fleet
     adaptive: bool
-    weights: Floats
+    due: int = 0
+    """The round in which the weights next move."""
     losses: Floats
-    """Each arm's estimated total loss, so that its weight is exp(−rate × loss)."""
-    probability: Floats
+    """Each arm's estimated total loss: minus the sum of the paper's r̃, if the baseline is 0."""
+    weights: Floats
     exploration: Floats
+    probability: Floats
+    running: Floats
     dials: Floats2
+    baseline: Floats
+    rewards: Floats
 
     @inline
     def choose(self, learner: int) -> int:
-        dials, arms = self.dials[learner], self.fleet.span(learner)
-        if self.fleet.round >= dials[DUE] or not 1 / 8 < dials[WEIGHT] < 8:
-            self.retune(learner)
-        weights, probability = part(self.weights, arms), part(self.probability, arms)
-        exploit = (1 - dials[EXPLORE]) / dials[WEIGHT]
-        blend(probability, exploit, weights, dials[EXPLORE], part(self.exploration, arms))
-        return draw(probability, self.fleet.stream.uniform())
+        played = self.fleet.round
+        if played >= self.due:
+            self.reweigh(learner)
+            if learner == self.fleet.size - 1:
+                self.due = played + 1 + self.adaptive * min(played // 128, 15)
+        return draw(part(self.running, self.fleet.span(learner)), self.fleet.stream.uniform())
 
     @inline
     def learn(self, learner: int, feedback: Feedback) -> None:
-        dials, arms, seen = self.dials[learner], self.fleet.span(learner), feedback.sightings
-        weights, probability = part(self.weights, arms), part(self.probability, arms)
-        expected_loss = 0.0
+        losses, seen = part(self.losses, self.fleet.span(learner)), feedback.sightings
         for index in range(np.uint32(feedback.first), np.uint32(feedback.last)):
-            revealed = seen.arms[index]
-            observation_probability = total_of(probability, seen.witnesses[index])
-            loss = (dials[BASELINE] - seen.reward[index]) / observation_probability
-            expected_loss += loss * total_of(weights, revealed)
-            add_to(part(self.losses, arms), revealed, loss)
-            scale(weights, revealed, math.exp(-dials[RATE] * loss))
-        if self.adaptive:
-            dials[GAP] += expected_loss / dials[WEIGHT]
-            dials[BASELINE] += (feedback.reward - dials[BASELINE]) / self.fleet.round
-        dials[WEIGHT] = total(weights)
+            loss = self.baseline[learner] * seen.share[index] - seen.reward[index]
+            add_to(losses, seen.arms[index], self.estimate(learner, loss, seen.witnesses[index]))
+        self.rewards[learner] += feedback.reward
 
     @inline
-    def retune(self, learner: int) -> None:
-        """Rebuild the weights from the losses and, if adaptive, set the rate and the exploration.
-
-        The adaptive rate is AdaHedge's, ln K / Δ, where Δ sums the gaps between the expected loss
-        and the mix loss. While the rate stands still the mix losses telescope, so it is enough to
-        take them here, which spares every other round an exponential for each arm.
-        """
-        dials, played, count = self.dials[learner], self.fleet.round, self.fleet.arms[learner]
-        if self.adaptive and count > 1:
-            gap = max(dials[GAP] - self.reweigh(learner), math.log(count) / dials[RATE])
-            dials[RATE] = math.log(count) / gap
-            dials[EXPLORE] = min(0.5, 1 / math.sqrt(played + 1))
-            dials[GAP] = gap + self.reweigh(learner)
-        else:
-            self.reweigh(learner)
-        dials[WEIGHT] = 1
-        dials[DUE] = played + min(1 + played // 8, 128)
+    def estimate(self, learner: int, loss: float, witnesses: Bits) -> float:
+        """Dividing by the chance of seeing a loss makes its estimate unbiased."""
+        return loss / self.observation_probability(learner, witnesses)
 
     @inline
-    def reweigh(self, learner: int) -> float:
-        """Set the weights to sum to 1, with the least loss as 0. Returns the mix loss."""
-        start, rate = self.fleet.starts[learner], self.dials[learner, RATE]
-        arms = start, start + self.fleet.arms[learner]
+    def observation_probability(self, learner: int, witnesses: Bits) -> float:
+        arms, noise = self.fleet.span(learner), self.fleet.noise
+        chance = total_of(part(self.probability, arms), witnesses)
+        if noise:  # A driver that strays takes any route, as it does when it explores.
+            chance += noise * (total_of(part(self.exploration, arms), witnesses) - chance)
+        return chance
+
+    @inline
+    def reweigh(self, learner: int) -> None:
+        """w ∝ exp(−β × loss), and P = (1 − γ) w + γ q."""
+        arms, count, dials = self.fleet.span(learner), self.fleet.arms[learner], self.dials[learner]
         weights, losses = part(self.weights, arms), part(self.losses, arms)
-        least, weight = np.inf, 0.0
-        for loss in losses:
-            least = min(least, loss)
-        for arm in range(len(weights)):
-            losses[arm] -= least
-            # A weight this small can't be drawn, and the next retuning restores it if it recovers.
-            weights[arm] = math.exp(-rate * losses[arm]) if rate * losses[arm] < 50 else 1e-22
-            weight += weights[arm]
-        for arm in range(len(weights)):
-            weights[arm] /= weight
-        return float(least - math.log(weight) / rate)
+        tuning = self.adaptive and count > 1 and self.fleet.round > 0
+        gap = self.retune(learner) if tuning else 1.0
+        mix_loss = soften(weights, losses, count, dials[RATE])
+        dials[GAP] = gap + mix_loss - dot(weights, losses)
+        probability, explore = part(self.probability, arms), dials[EXPLORE]
+        blend(probability, 1 - explore, weights, explore, part(self.exploration, arms))
+        accumulate(part(self.running, arms), probability)
+
+    @inline
+    def retune(self, learner: int) -> float:
+        """Set the adaptive dials, and return Δ.
+
+        The rate is AdaHedge's, ln K / Δ, where Δ starts at 1 and sums how far the weights' expected
+        loss has exceeded their mix loss. The baseline, which cuts variance, is the mean reward.
+        """
+        arms, count, dials = self.fleet.span(learner), self.fleet.arms[learner], self.dials[learner]
+        weights, losses = part(self.weights, arms), part(self.losses, arms)
+        gap = dials[GAP] + dot(weights, losses)
+        gap = max(gap - soften(weights, losses, count, dials[RATE]), math.log(count) / dials[RATE])
+        dials[RATE] = math.log(count) / gap
+        dials[EXPLORE] = min(0.5, 1 / math.sqrt(self.fleet.round + 1))
+        self.baseline[learner] = self.rewards[learner] / self.fleet.round
+        return float(gap)
 
 
-def exponential_weights(
-    fleet: Fleet,
-    exploration: Floats,
-    rate: Floats | float | None = None,
-    explore: Floats | float = 0.5,
-) -> Weights:
-    """Learners with a fixed rate and exploration or, given no rate, adaptive ones."""
-    dials = zeros(fleet.size, 6)
+def weight_fields(
+    fleet: Fleet, exploration: Floats, rate: ArrayLike | None = None, explore: ArrayLike = 0.5
+) -> dict[str, Any]:
+    """The fields of learners with a fixed rate and exploration or, given no rate, adaptive ones."""
+    losses, weights, probability, running = zeros(4, fleet.width)
+    dials, (baseline, rewards) = np.zeros((fleet.size, 3)), np.zeros((2, fleet.size))
+    dials[:, RATE] = np.log(fleet.arms) if rate is None else rate
     dials[:, EXPLORE] = explore
-    if rate is None:
-        # Δ starts at 1, and so does minus the mix loss of equal weights, which leaves GAP at 0.
-        dials[:, RATE], dials[:, BASELINE] = np.log(fleet.arms), 0.5
-    else:
-        dials[:, RATE] = rate
-    weights, losses, probability = zeros(3, fleet.width)
-    return Weights(
-        fleet=fleet,
-        adaptive=rate is None,
-        weights=weights,
-        losses=losses,
-        probability=probability,
-        exploration=exploration,
-        dials=dials,
-    )
+    baseline[:] = 0.5 if rate is None else 0
+    return {
+        "fleet": fleet,
+        "adaptive": rate is None,
+        "losses": losses,
+        "weights": weights,
+        "exploration": exploration,
+        "probability": probability,
+        "running": running,
+        "dials": dials,
+        "baseline": baseline,
+        "rewards": rewards,
+    }
 
 
 def theory_rate(arms: ArrayLike, independence: ArrayLike, rounds: int) -> Any:
@@ -151,17 +160,32 @@ class ELP(Chooser):
 
     name: Name = "elp"
     tuning: Literal["adaptive", "paper"] = "adaptive"
+    oracle: Share = 0.0
+    """v: the chance that an oracle reveals each arm, where the opponent chooses arms too."""
 
     @property
     def side_information(self) -> SideInformation:
         return "trace" if self.tuning == "adaptive" else "prefix"
 
-    def learners(self, seat: Seat) -> Weights:
-        graph: Exploration = seat.arms.exploration(self.spite > 0)
+    @property
+    def tips(self) -> float:
+        return self.oracle
+
+    def learners(self, seat: Seat) -> Record:
+        if not seat.fleet.tips.chance:
+            return Weights(**self.weight_fields(seat))
+        from .oracle import OracleWeights  # It builds on Weights, above.
+
+        coverage = float(seat.arms.exploration(self.spite > 0).coverage)
+        return OracleWeights(**self.weight_fields(seat), coverage=coverage)
+
+    def weight_fields(self, seat: Seat) -> dict[str, Any]:
+        graph, arms = seat.exploration(self.spite > 0), seat.fleet.arms
         if self.tuning == "adaptive":
-            return exponential_weights(seat.fleet, graph.mix)
-        arms = seat.fleet.arms
-        rate = theory_rate(arms, graph.independence, seat.fleet.rounds).clip(max=0.999 / (2 * arms))
-        return exponential_weights(
-            seat.fleet, graph.mix, rate, (rate / graph.coverage).clip(max=0.5)
-        )
+            return weight_fields(seat.fleet, graph.mix)
+        independence, coverage = graph.independence, graph.coverage
+        if chance := seat.fleet.tips.chance:
+            independence = np.minimum(independence, np.ceil(4 * np.log(arms + 1) / chance))
+            coverage += (1 - coverage) * chance
+        rate = theory_rate(arms, independence, seat.fleet.rounds).clip(max=0.999 / (2 * arms))
+        return weight_fields(seat.fleet, graph.mix, rate, (rate / coverage).clip(max=0.5))

@@ -39,7 +39,6 @@ class Gambler(Record):
     wins: float
     bids: float
     bids_now: int = 0
-    last_bid: int = 0
 
     @inline
     def urge(self, mine: int, bid: int) -> float:
@@ -55,16 +54,15 @@ class Gambler(Record):
         if not dares(self.urge(mine, theirs + 1), self.temperature, self.fleet.stream):
             return theirs
         self.bids_now += 1
-        self.last_bid = theirs + 1
         return theirs + 1
 
     @inline
     def learn(self, learner: int, feedback: Feedback) -> None:
-        self.wins += self.rate * (feedback.payoff > -self.last_bid)
+        self.wins += self.rate * self.fleet.won
         self.bids += self.rate * self.bids_now
         self.wins += self.forgetting * (self.first_wins - self.wins)
         self.bids += self.forgetting * (self.first_bids - self.bids)
-        self.bids_now = self.last_bid = 0
+        self.bids_now = 0
 
 
 SUNK, OTHER, OTHER_LOSS = range(3)
@@ -86,8 +84,11 @@ class Commuters(Record):
     @inline
     def learn(self, learner: int, feedback: Feedback) -> None:
         mind, stream = self.minds[learner], self.fleet.stream
-        if self.fleet.round == 1 or mind[OTHER] == feedback.arm:
-            self.look_around(learner, feedback.arm)
+        route = self.fleet.chosen[learner]
+        if self.fleet.round == 1 or mind[OTHER] == route:
+            self.look_around(learner, route)
+        if feedback.arm != route:  # It strayed, and this trip says nothing of its own route.
+            return
         # The share of its loss that it would hope to save. A route never tried promises a tenth.
         missed = (feedback.loss - mind[OTHER_LOSS]) / max(abs(feedback.loss), 1e-300)
         missed = 0.1 if math.isnan(missed) else min(missed, 1.0)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..scenarios.fleet import even_mix
 from .base import Chooser, Name, Seat
-from .elp import Weights, exponential_weights
+from .elp import Weights, weight_fields
 
 
 class Exp3(Chooser):
@@ -21,4 +21,4 @@ class Exp3(Chooser):
         fleet = seat.fleet
         arms = fleet.arms.astype(np.float64)
         explore = np.sqrt(arms * np.log(arms) / ((math.e - 1) * fleet.rounds)).clip(max=1)
-        return exponential_weights(fleet, even_mix(fleet.arms), explore / arms, explore)
+        return Weights(**weight_fields(fleet, even_mix(fleet.arms), explore / arms, explore))

@@ -15,7 +15,7 @@ class Unchanging(Record):
 
 
 class Fixed(MetaStrategy):
-    """Plays one strategy in every auction, or the route that is "shortest" on empty roads."""
+    """Plays one strategy in every auction, or its route that is "shortest" when empty."""
 
     learns: ClassVar[bool] = False
 

@@ -13,7 +13,7 @@ import pydantic
 from ..scenarios.base import SideInformation
 from ..scenarios.compiled import Floats, Record, inline
 from ..scenarios.compiled.lanes import part, zeros
-from ..scenarios.compiled.vectors import add_to, draw, total
+from ..scenarios.compiled.vectors import accumulate, add_to, draw, total
 from ..scenarios.fleet import Feedback, Fleet, even_mix
 from ..scenarios.settings import Positive, Share, Whole
 from .base import Chooser, Name, Seat
@@ -55,6 +55,7 @@ class Mixes(Record):
     step: float
     """Both are negative if the learners are to set their own."""
     mix: Floats
+    running: Floats
     gradient: Floats
     losses: Floats
     sightings: Floats
@@ -62,14 +63,16 @@ class Mixes(Record):
 
     @inline
     def choose(self, learner: int) -> int:
-        return draw(part(self.mix, self.fleet.span(learner)), self.fleet.stream.uniform())
+        if self.fleet.round == 0:
+            self.publish(learner)
+        return draw(part(self.running, self.fleet.span(learner)), self.fleet.stream.uniform())
 
     @inline
     def learn(self, learner: int, feedback: Feedback) -> None:
         arms, seen = self.fleet.span(learner), feedback.sightings
         for index in range(np.uint32(feedback.first), np.uint32(feedback.last)):
             add_to(part(self.losses, arms), seen.arms[index], seen.loss[index])
-            add_to(part(self.sightings, arms), seen.arms[index], 1.0)
+            add_to(part(self.sightings, arms), seen.arms[index], seen.share[index])
         if np.uint32(self.fleet.round) % np.uint32(self.episode) == 0:
             self.descend(learner)
 
@@ -91,6 +94,12 @@ class Mixes(Record):
         step = self.step if self.step >= 0 else 1 / size if size else 0.0
         floor = self.floor if self.floor >= 0 else min(0.02, 5 / fleet.round, 0.5 / len(mix))
         mirror_step(mix, gradient, step, min(floor, 1 / len(mix)), self.entropy)
+        self.publish(learner)
+
+    @inline
+    def publish(self, learner: int) -> None:
+        arms = self.fleet.span(learner)
+        accumulate(part(self.running, arms), part(self.mix, arms))
 
 
 class MirrorDescent(Chooser):
@@ -114,7 +123,7 @@ class MirrorDescent(Chooser):
         return "posted"
 
     def learners(self, seat: Seat) -> Mixes:
-        mix, gradient, losses, sightings = zeros(4, seat.fleet.width)
+        mix, running, gradient, losses, sightings = zeros(5, seat.fleet.width)
         mix[:] = even_mix(seat.fleet.arms)
         return Mixes(
             fleet=seat.fleet,
@@ -123,6 +132,7 @@ class MirrorDescent(Chooser):
             floor=-1.0 if self.floor is None else self.floor,
             step=-1.0 if self.step is None else self.step,
             mix=mix,
+            running=running,
             gradient=gradient,
             losses=losses,
             sightings=sightings,

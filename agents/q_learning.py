@@ -35,7 +35,7 @@ class Values(Record):
     def learn(self, learner: int, feedback: Feedback) -> None:
         losses, seen = part(self.losses, self.fleet.span(learner)), feedback.sightings
         for index in range(np.uint32(feedback.first), np.uint32(feedback.last)):
-            scale(losses, seen.arms[index], 1 - self.rate)
+            scale(losses, seen.arms[index], 1 - self.rate * seen.share[index])
             add_to(losses, seen.arms[index], self.rate * seen.loss[index])
         if learner == self.fleet.size - 1:
             self.rate *= self.rate_decay

@@ -15,6 +15,7 @@ from .fixed import Fixed
 from .malicious import Malicious
 from .mirror_descent import MirrorDescent
 from .oneill import ONeill
+from .paced_elp import PacedELP
 from .plugins.plugin import COMMON, Plugin
 from .plugins.sources import ObjectSource, Source, find_source
 from .q_learning import QLearning
@@ -30,6 +31,7 @@ BUILT_INS: dict[str, type[MetaStrategy]] = {
         Malicious,
         Escalator,
         MirrorDescent,
+        PacedELP,
         Fixed,
         Exp3,
         QLearning,

@@ -62,8 +62,8 @@ class Leaderboard(Standings):
     def scores(self) -> dict[str, Scores]:
         """The measures that are means over matches, by their column in the table."""
         sources = {"score": "payoff", "utility": "utility", "regret": "regret", "win_rate": "won"}
-        looks = self.results.setup.looks
-        return {name: Scores(self.payoffs, source, looks) for name, source in sources.items()}
+        design = self.results.setup.looks, self.results.setup.rotation
+        return {name: Scores(self.payoffs, source, *design) for name, source in sources.items()}
 
     @functools.cached_property
     def ratings(self) -> pd.DataFrame:

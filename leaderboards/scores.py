@@ -30,15 +30,18 @@ class Scores:
         measure: The column to score.
         looks: How often the run looked at its results to decide what to play next. The 5% chance
             of error is shared among the looks.
+        rotation: How many repetitions in a row are one unit, because roles rotate among them.
     """
 
-    def __init__(self, payoffs: pd.DataFrame, measure: str = "payoff", looks: int = 1) -> None:
+    def __init__(
+        self, payoffs: pd.DataFrame, measure: str = "payoff", looks: int = 1, rotation: int = 1
+    ) -> None:
         rows = payoffs[payoffs[measure].notna()]
         self.measure, self.quantile = measure, 1 - 0.025 / looks
         who, self.entrants = pd.factorize(rows["entrant"], sort=True)
         where, self.line_ups = pd.factorize(rows["lineup"], sort=True)
         rival = pd.factorize(rows["opponent"])[0]
-        match = _codes(where, rows["repetition"].to_numpy(np.int64))[0]
+        match = _codes(where, rows["repetition"].to_numpy(np.int64) // rotation)[0]
 
         # A stratum is an entrant in a line-up, and a unit is an entrant in a match.
         stratum, strata = _codes(who, where)

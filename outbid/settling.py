@@ -29,8 +29,9 @@ def settle(tournament: Tournament, most: int | None = None, **arguments: Any) ->
         most: The most repetitions of one line-up. The default is 16 times the least.
         **arguments: Those of `Tournament.run`.
     """
-    least = max(tournament.options.repetitions, 5)
-    most = 16 * least if most is None else most
+    rotation = tournament.scenario.rotation()
+    least = max(tournament.options.repetitions, 5 * rotation)
+    most = 16 * least if most is None else most - most % rotation
     if not least <= most <= 1_000_000:
         raise InputError(f"the most repetitions must be from {least:,} to 1,000,000, not {most:,}")
     looks = 1 + math.ceil(math.log2(most / least))
@@ -43,7 +44,7 @@ def settle(tournament: Tournament, most: int | None = None, **arguments: Any) ->
             **arguments, repetitions=lambda line_up: counts.get(line_up, least), looks=looks
         )
         played += results.played
-        wanted = _deciding(Scores(results.payoffs, looks=looks))
+        wanted = _deciding(Scores(results.payoffs, looks=looks, rotation=rotation))
         more = {
             line_up: min(2 * counts.get(line_up, least), most)
             for line_up in results.line_ups

@@ -3,9 +3,10 @@
 import abc
 from collections.abc import Hashable
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Protocol, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol, Self
 
 from .compiled import Floats, Ints
+from .fleet import even_mix
 from .settings import Settings
 
 SideInformation = Literal["none", "posted", "prefix", "trace"]
@@ -53,6 +54,17 @@ class Exploration(Protocol):
         """The graph's independence number, the paper's α."""
 
 
+class EvenExploration(NamedTuple):
+    mix: Floats
+    coverage: Floats | float
+    independence: Ints | int
+
+
+def blind(arms: Ints) -> EvenExploration:
+    """The exploration of arms that each reveal only themselves."""
+    return EvenExploration(even_mix(arms), 1 / arms, arms)
+
+
 class Scenario(Settings, abc.ABC):
     """A game with its settings."""
 
@@ -92,6 +104,14 @@ class Scenario(Settings, abc.ABC):
     def seated(self, seats: int) -> Self:
         """The scenario for matches of this many seats."""
         return self
+
+    def rotation(self) -> int:
+        """After how many repetitions each entrant has held each of the game's roles."""
+        return 1
+
+    def has_oracle(self) -> bool:
+        """Whether it can tell a learner what any arm would have earned."""
+        return False
 
     def notes(self) -> tuple[str, ...]:
         """What a reader of a leaderboard should know of the game, a sentence at a time."""

@@ -13,6 +13,8 @@ from .compiled import Bits2, Floats, Ints, Longs, Record, Stream, call, inline
 from .compiled.lanes import padded
 from .watch import WATCH, Watch
 
+_NOTHING = np.zeros(0)
+
 
 class Sightings(Record):
     """Side information. Each sighting is a set of arms that would have earned one known reward."""
@@ -22,12 +24,16 @@ class Sightings(Record):
     """The arms whose play would have revealed the same."""
     reward: Floats
     loss: Floats
+    share: Floats
+    """1, or 0 for a correction: an amount to add to what the round's other sightings said."""
 
     @classmethod
     def blank(cls, capacity: int, arms: int) -> "Sightings":
         sets = np.zeros((2, capacity, -(-arms // 64)), np.uint64)
-        numbers = np.zeros((2, capacity))
-        return cls(arms=sets[0], witnesses=sets[1], reward=numbers[0], loss=numbers[1])
+        numbers = np.ones((3, capacity))
+        return cls(
+            arms=sets[0], witnesses=sets[1], reward=numbers[0], loss=numbers[1], share=numbers[2]
+        )
 
     @inline
     def single(self, index: int, arm: int, reward: float) -> None:
@@ -36,6 +42,24 @@ class Sightings(Record):
             bit = np.uint64(word == arm >> 6) << np.uint64(arm & 63)
             self.arms[index, word] = self.witnesses[index, word] = bit
         self.reward[index], self.loss[index] = reward, 1 - reward
+
+
+class Tips(Record):
+    """What an oracle revealed in the last round, to a fleet of one."""
+
+    chance: float
+    """With which it reveals each arm. 0 if there is no oracle."""
+    count: int = 0
+    arms: Ints
+    reward: Floats
+    scratch: Bits2
+
+    @classmethod
+    def blank(cls, chance: float, arms: int) -> "Tips":
+        scratch = np.zeros((1, -(-arms // 64)), np.uint64)
+        return cls(
+            chance=chance, arms=np.zeros(arms, np.int32), reward=np.zeros(arms), scratch=scratch
+        )
 
 
 class Feedback(NamedTuple):
@@ -66,6 +90,8 @@ class Outcomes(Record):
     sightings: Sightings
     bounds: Ints
     """Where each slot's sightings begin; the next slot's begin where they end."""
+    links: Floats = _NOTHING
+    """Under feedback by link, every link's cost. A driver is shown those on its own route."""
 
     @classmethod
     def single(cls, sightings: Sightings) -> "Outcomes":
@@ -80,6 +106,9 @@ class Outcomes(Record):
             sightings=sightings,
             bounds=indexes[1:],
         )
+
+
+_NO_TIPS = Tips.blank(0.0, 1)
 
 
 def even_mix(arms: Ints) -> Floats:
@@ -102,19 +131,33 @@ class Fleet(Record):
     """Where each learner's arms begin in a padded vector over all the fleet's arms."""
     stream: Stream
     chosen: Ints
+    taken: Ints
+    """The arms that were played. They differ from those chosen only where a driver strays."""
+    noise: float = 0.0
+    """The chance that it strays, onto any of its routes."""
     outcomes: Outcomes
+    tips: Tips = _NO_TIPS
+    # In an auction:
+    won: bool = False
+    paid: int = 0
+    purse: int = 1 << 62
+    """What is left to pay with, in the whole match."""
+    price: float = 0.0
+    """What the learner counts each unit paid as costing, beyond its face value, in its rewards."""
 
     @classmethod
     def of(cls, arms: Ints, rounds: int, seed: int, outcomes: Outcomes) -> "Fleet":
         starts = np.zeros(len(arms) + 1, np.int64)
         padded(arms).cumsum(out=starts[1:])
+        chosen = np.zeros(len(arms), np.int32)
         return cls(
             size=len(arms),
             rounds=rounds,
             arms=arms,
             starts=starts,
             stream=Stream(state=seed),
-            chosen=np.zeros(len(arms), np.int32),
+            chosen=chosen,
+            taken=chosen,
             outcomes=outcomes,
         )
 
@@ -131,7 +174,7 @@ class Fleet(Record):
     @inline
     def feedback(self, learner: int) -> Feedback:
         outcomes = self.outcomes
-        arm = self.chosen[learner]
+        arm = self.taken[learner]
         slot = np.uint32(outcomes.slot[learner] + outcomes.stride * arm)
         return Feedback(
             arm,

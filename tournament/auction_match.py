@@ -7,44 +7,72 @@ import numpy as np
 
 from ..agents import MetaStrategy, Player, Seat
 from ..scenarios import DollarAuction, InputError
-from ..scenarios.auction import Trace, series
-from ..scenarios.auction.assessment import assess
+from ..scenarios.auction import Trace, assessment, series
 from ..scenarios.auction.bidder import ESCALATIONS, PLAYS, PROFIT, REVENUE, WINS, Bidder
-from ..scenarios.auction.rules import Log
+from ..scenarios.auction.game import endings
+from ..scenarios.auction.rules import Floor
 from ..scenarios.auction.side_information import Informant
 from ..scenarios.compiled import Floats, Stream
-from ..scenarios.fleet import Fleet, Outcomes
+from ..scenarios.fleet import Fleet, Outcomes, Tips
 from .match import Match, MatchLog
 
 
 class AuctionMatch(Match, plays=DollarAuction):
-    """Two entrants meet in a series of dollar auctions."""
+    """Entrants meet in a series of dollar auctions."""
 
     game: DollarAuction
 
     def seat(self, line_up: list[MetaStrategy], referee: int, seeds: list[int]) -> None:
-        if len(line_up) != 2:
-            raise InputError(f"an auction seats two entrants, not {len(line_up)}")
-        game, marks = self.game, len(self.checkpoints)
+        game, marks, count = self.game, len(self.checkpoints), len(line_up)
+        if count != game.bidders:
+            raise InputError(f"the auction seats {game.bidders} entrants, not {count}")
         watched = not all(each.is_built_in for each in line_up)
-        ledger = np.zeros((self.rounds if watched else 0, 3), np.int16)
-        self._bidders: list[Bidder] = []
-        for position, (each, seed) in enumerate(zip(line_up, seeds, strict=True)):
-            arms = game.arm_set(each.arm_choice(game))
-            informant = Informant.of(arms, each.side_information, each.spite > 0)
+        ledger = np.zeros((self.rounds if watched else 0, 1 + count), np.int16)
+        seating = sorted(range(count), key=lambda position: line_up[position].name)
+        coin = Stream(state=referee)
+        games = [game.seen_from(seating.index(seat) + self.repetition) for seat in range(count)]
+        arm_sets = [
+            own.arm_set(each.arm_choice(own)) for own, each in zip(games, line_up, strict=True)
+        ]
+        bidders: dict[int, Bidder] = {}
+        # Whoever wants an oracle sits down last, when it is known whether its rival has arms.
+        for seat in sorted(range(count), key=lambda position: line_up[position].tips):
+            each, arms, seed = line_up[seat], arm_sets[seat], seeds[seat]
+            informed = game.informs(each.spite)
+            informant = Informant.of(
+                arms, each.side_information if informed else "none", each.spite > 0
+            )
             fleet = Fleet.of(arms.counts, self.rounds, seed, Outcomes.single(informant.told))
-            player = Player(self, each, Seat(game, arms, fleet, seed, position, ledger))
+            if game.purse:
+                fleet.purse = game.purse
+            if (
+                each.tips
+                and game.has_oracle()
+                and not any(b.hooks.on_bid for b in bidders.values())
+            ):
+                fleet.tips = Tips.blank(each.tips, len(arms))
+                informant.finals = endings(arm_sets[1 - seat], arms)
+            player = Player(
+                self, each, Seat(games[seat], arms, fleet, seed, seat, ledger, informed)
+            )
             self.players.append(player)
-            self._bidders.append(Bidder.of(game, each.spite, player.hooks, informant, marks))
+            dice = Stream(state=seed ^ referee) if game.noise or each.tips else coin
+            bidders[seat] = Bidder.of(game, each.spite, player.hooks, informant, marks, dice)
+        self.players.sort(key=lambda player: player.position)
+        self._bidders = [bidders[seat] for seat in range(count)]
+        self._options = []
+        for own, player in zip(games, self.players, strict=True):
+            learns = player.meta_strategy.learns and not player.hooks.on_bid
+            options = player.arms if learns else own.arm_set()
+            self._options.append(assessment.Player(player.arms, options, learns))
+        floor = Floor.of(game.stake, game.budget, count, game.payment == "all")
         self._series = series.Series(
-            budget=game.budget,
-            first=self._bidders[0],
-            second=self._bidders[1],
-            coin=Stream(state=referee),
-            flipped=line_up[0].name > line_up[1].name,
-            log=Log.blank(game.budget),
+            floor=floor,
+            bidders=tuple(self._bidders),
+            coin=coin,
+            seating=np.array(seating, np.int32),
             checkpoints=self.checkpoints,
-            samples=np.zeros((marks, game.budget + 4), np.int16),
+            samples=np.zeros((marks, 2, len(floor.answers)), np.int16),
             ledger=ledger,
         )
 
@@ -56,15 +84,22 @@ class AuctionMatch(Match, plays=DollarAuction):
             raise self.players[status].failure()
 
     def payoffs(self) -> Floats:
-        totals = [bidder.tally[PROFIT] + bidder.tally[PROFIT + 1] for bidder in self._bidders]
-        return np.array([total / max(self.round, 1) for total in totals])
+        return np.array([bidder.tally[PROFIT] / max(self.round, 1) for bidder in self._bidders])
 
     @property
     def auction(self) -> Trace:
         """The last auction."""
-        log = self._series.log
+        floor = self._series.floor
+        players, answers = (
+            tuple(row[: floor.length].tolist()) for row in (floor.seats, floor.answers)
+        )
         return Trace(
-            self.game.stake, self._series.starter, tuple(log.answers[: log.length].tolist())
+            floor.stake,
+            int(floor.order[0]),
+            answers,
+            players,
+            len(floor.order),
+            bool(floor.all_pay),
         )
 
     def arm(self, player: Player) -> str | None:
@@ -91,31 +126,32 @@ class AuctionMatch(Match, plays=DollarAuction):
 
     def log(self) -> MatchLog:
         logged, bidders = self.logged, self._bidders
-        arm_sets = [player.arms for player in self.players]
-        learns = [player.meta_strategy.learns for player in self.players]
-        measures = assess(self.game, bidders, arm_sets, learns)[..., :logged]
+        rounds = np.minimum(self.checkpoints[:logged], self.round)
+        measures = assessment.assess(self.game, self._series, self._options, rounds)
         payoff, utility, regret, gain, exploit = measures
-        first, second = (bidder.tally for bidder in bidders)
-        revenue = first[REVENUE] + second[REVENUE]
-        estimated = any(player.hooks.on_bid for player in self.players)
-        details = {"auctions": self._series.samples[[0, logged // 2, logged - 1]]}
-        for seat, bidder in enumerate(bidders):
-            if learns[seat] and not bidder.hooks.on_bid:
+        shares = np.array([bidder.tally[:PLAYS] for bidder in bidders]).T / self.round
+        simulated = len(bidders) > 2 or self.game.noise > 0
+        estimated = simulated or any(player.hooks.on_bid for player in self.players)
+        sampled = [0, logged // 2, logged - 1]
+        details = {"auctions": self._series.samples[sampled], "auction rounds": rounds[sampled]}
+        for seat, (bidder, options) in enumerate(zip(bidders, self._options, strict=True)):
+            if options.learns:
                 plays = bidder.history[PLAYS:, :logged]
                 counter = np.min_scalar_type(self.rounds)
                 details[f"arms {seat}"] = (plays[::2] + plays[1::2]).astype(counter)
+        order = self._series.seating  # So that sums don't depend on the order of the seats.
         return MatchLog(
             seats={
                 "payoff": payoff[:, -1],
                 "utility": utility[:, -1],
                 "regret": regret[:, -1],
-                "wins": np.array([first[WINS], second[WINS]]) / self.round,
-                "revenue": np.full(2, revenue / self.round),
-                "escalation": np.full(2, first[ESCALATIONS] / self.round),
+                "wins": shares[WINS],
+                "revenue": np.full(len(bidders), shares[REVENUE, order].sum()),
+                "escalation": shares[ESCALATIONS],
             },
             curves={
-                "nash_gap": gain[0] + gain[1],
-                "exploitability": exploit[0] + exploit[1],
+                "nash_gap": gain[order].sum(axis=0),
+                "exploitability": exploit[order].sum(axis=0),
                 "estimated": np.full(logged, estimated),
             },
             seat_curves={"payoff": payoff.astype(np.float32), "regret": regret.astype(np.float32)},

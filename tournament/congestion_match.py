@@ -10,6 +10,7 @@ from ..scenarios.compiled import Floats
 from ..scenarios.compiled.lanes import padded
 from ..scenarios.congestion import assess_profile, traffic
 from ..scenarios.congestion.convoy import Convoy, best_gains, outcomes_for
+from ..scenarios.congestion.link_feedback import NO_SEGMENTS, Segments
 from ..scenarios.congestion.motives import Motive
 from ..scenarios.congestion.shortest_paths import relative_gap
 from ..scenarios.fleet import Fleet
@@ -64,13 +65,18 @@ class CongestionMatch(Match, plays=Congestion):
         self._arms = [game.arm_set(each.arm_choice(game)) for each in line_up]
         convoys = []
         for position, (each, arms, seed) in enumerate(zip(line_up, self._arms, seeds, strict=True)):
-            informed = game.feedback == "full" and each.side_information != "none"
-            fleet = Fleet.of(arms.counts, self.rounds, seed, outcomes_for(arms, informed))
+            feedback = "bandit" if each.side_information == "none" else game.feedback
+            segments = Segments.of(arms) if feedback == "links" else NO_SEGMENTS
+            full = feedback == "full"
+            outcomes = segments.outcomes(arms) if feedback == "links" else outcomes_for(arms, full)
+            fleet = Fleet.of(arms.counts, self.rounds, seed, outcomes)
+            if game.noise:
+                fleet.noise, fleet.taken = game.noise, fleet.chosen.copy()
             player = Player(self, each, Seat(game, arms, fleet, seed, position))
             self.players.append(player)
-            convoys.append(
-                Convoy.of(arms, player.hooks, motives[each.spite], informed, self._exact)
-            )
+            motive, dice = motives[each.spite], seed ^ referee
+            convoys.append(Convoy.of(arms, player.hooks, motive, full, self._exact, dice))
+            convoys[-1].segments = segments
         self._traffic = traffic.Traffic.of(convoys)
         self._trips = float(network.demand.sum())
         self._marks = set(self.checkpoints.tolist())

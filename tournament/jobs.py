@@ -41,6 +41,7 @@ class Plan:
     seed: int
     move_timeout: float
     memory_limit: int
+    stop_chance: float = dataclasses.field(default=0.0, kw_only=True)
 
     def isolating(self) -> "Plan":
         """The same, with every plug-in in a process of its own."""
@@ -52,7 +53,9 @@ class Plan:
 
     def match(self, job: Job) -> Match:
         line_up = [self.roster[name] for name in job.line_up]
-        return self.model(self.game, line_up, self.rounds, self.seed, job.repetition)
+        return self.model(
+            self.game, line_up, self.rounds, self.seed, job.repetition, self.stop_chance
+        )
 
     def play(
         self, jobs: Sequence[Job], stopped: Callable[[], bool] = bool
@@ -68,7 +71,7 @@ class Plan:
                         if stopped():
                             return outcomes
                         match.advance(match.slice)
-                    outcomes.append(pack(match.log()))
+                    outcomes.append(pack(match.full_log()))
             except FaultError as error:
                 if isinstance(error, BrokenCellError):
                     self._control(job, error.fault.entrant)

@@ -49,6 +49,8 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
         game: The scenario.
         players: The Mesa agents, in the order of the entrants.
         round: How many rounds are over.
+        length: How many it will last. With a `stop_chance` that may be fewer than `rounds`, which
+            is all that the agents know.
     """
 
     _models: ClassVar[dict[type[Scenario], type["Match"]]] = {}
@@ -84,6 +86,7 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
         rounds: int | None = None,
         seed: int = 1,
         repetition: int = 0,
+        stop_chance: float = 0.0,
     ) -> None:
         self.rounds = game.rounds if rounds is None else rounds
         if not 1 <= self.rounds <= MOST_ROUNDS:
@@ -92,6 +95,9 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
         referee, seeds = match_seeds(seed, [each.name for each in line_up], repetition)
         super().__init__(rng=referee)
         self.game, self.round, self.checkpoints = game, 0, checkpoints(self.rounds)
+        self.repetition, self.length, self._stops = repetition, self.rounds, stop_chance > 0
+        if stop_chance:
+            self.length = min(self.rounds, int(self.rng.geometric(stop_chance)))
         self.players: list[Player] = []
         self._undo = contextlib.ExitStack()
         try:
@@ -127,23 +133,44 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
     def log(self) -> MatchLog:
         """The log so far. Its curves end at the present round."""
 
+    def full_log(self) -> MatchLog:
+        """A finished match's log. If it stopped early, its curves are unknown from there on."""
+        log = self.log()
+        if not self._stops:
+            return log
+        reached = int(self.checkpoints.searchsorted(self.length, side="right"))
+
+        def fill(curve: NDArray[Any]) -> NDArray[Any]:
+            shape = (*curve.shape[:-1], len(self.checkpoints))
+            filled = np.full(shape, np.nan if curve.dtype.kind == "f" else 0, curve.dtype)
+            filled[..., :reached] = curve[..., :reached]
+            return filled
+
+        mixes = {name: fill(each) for name, each in log.details.items() if name.startswith("arms ")}
+        return MatchLog(
+            log.seats | {"rounds": np.full(len(self.players), float(self.length))},
+            {name: fill(curve) for name, curve in log.curves.items()},
+            {name: fill(curve) for name, curve in log.seat_curves.items()},
+            log.details | mixes,
+        )
+
     def narrate(self) -> list[str]:
         """The last round, in a few lines."""
         return [f"{each.name} has a mean payoff of {each.payoff:.3f}" for each in self.players]
 
     def advance(self, rounds: int | None = None) -> Self:
         """Play some rounds, or all that are left, without collecting data on the way."""
-        end = self.rounds if rounds is None else min(self.round + rounds, self.rounds)
+        end = self.length if rounds is None else min(self.round + rounds, self.length)
         while self.round < end:
             until = min(self.round + self.slice, end)
             self.play(until)
             self.round = until
-        self.running = self.round < self.rounds
+        self.running = self.round < self.length
         return self
 
     def step(self) -> None:
         """Play one round, and add it to the data collector."""
-        if self.round < self.rounds:
+        if self.round < self.length:
             self.advance(1)
             self.datacollector.collect(self)
 

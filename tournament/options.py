@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 
-from ..scenarios import Scenario
-from ..scenarios.settings import Positive, Settings, Whole
+from ..scenarios import InputError, Scenario
+from ..scenarios.settings import Positive, Settings, Share, Whole
 from .match import MOST_ROUNDS
 
 
@@ -17,6 +17,10 @@ class Options(Settings):
     seed: Whole = 1
     self_play: bool = False
     """Whether each entrant also meets copies of itself."""
+    stop_chance: Share = 0.0
+    """The chance that a match ends after each round. It still ends at `rounds`."""
+    edges: tuple[tuple[str, str], ...] | None = None
+    """If given, only entrants that are joined by an edge meet."""
     move_timeout: Positive = 10.0
     """Seconds, for one call of a plug-in."""
     memory_limit: Annotated[Whole, pydantic.Field(ge=300)] = 2_000
@@ -26,4 +30,9 @@ class Options(Settings):
     @classmethod
     def of(cls, scenario: Scenario, given: dict[str, Any]) -> "Options":
         """The given options, with the scenario's own lengths where there are none."""
+        given = dict(given)
+        if (graph := given.pop("graph", None)) is not None:
+            if not callable(getattr(graph, "edges", None)):
+                raise InputError("graph must be a networkx graph; in a file, give `edges`")
+            given["edges"] = [(str(first), str(second)) for first, second in graph.edges()]
         return cls(**{"rounds": scenario.rounds, "repetitions": scenario.repetitions, **given})

@@ -30,8 +30,9 @@ def replay(
     were made in Python can only be replayed by giving the `tournament` that they played in.
     """
     stored = results.stored(line_up)
-    payoffs = results.match_log(*line_up, repetition=repetition).seat_curves["payoff"]
-    length = results.setup.options["rounds"]
+    log = results.match_log(*line_up, repetition=repetition)
+    planned = results.setup.options["rounds"]
+    length = int(log.seats.get("rounds", [planned])[0])
     if not 1 <= rounds.start <= length or not rounds:
         raise InputError(f"the match has the rounds 1 to {length:,}")
     rounds = range(rounds.start, min(rounds.stop, length + 1))
@@ -44,7 +45,7 @@ def replay(
             "since it was played"
         )
     plan, job = tournament.plan, Job(repetition, stored.names)
-    checkpoint = int(checkpoints(length).searchsorted(rounds[-1]))
+    checkpoint = int(checkpoints(planned).searchsorted(rounds[-1]))
     try:
         if all(plan.roster[name].is_built_in for name in job.line_up):
             story, earned = _narrate(plan, job, rounds, checkpoint)
@@ -53,7 +54,9 @@ def replay(
                 story, earned = hand.run(_narrate, job, rounds, checkpoint)
     except FaultError as error:
         raise InputError(f"the replay failed, though the match did not: {error}") from None
-    if not np.allclose(earned, payoffs[:, checkpoint], rtol=1e-6, equal_nan=True):
+    stored_payoffs = log.seat_curves["payoff"][:, checkpoint]
+    stored_payoffs = np.where(np.isnan(stored_payoffs), log.seats["payoff"], stored_payoffs)
+    if not np.allclose(earned, stored_payoffs, rtol=1e-6):
         raise InputError(
             f"{label(stored.names)} played differently this time: an agent uses randomness or "
             "state that the seed doesn't control"

@@ -43,6 +43,8 @@ class Setup(pydantic.BaseModel):
     command: str | None
     looks: int = 1
     """How often the run may have looked at its results, to decide what to play next."""
+    rotation: int = 1
+    """How many repetitions make one independent observation, with everyone in every role."""
     notes: tuple[str, ...] = ()
 
 
@@ -178,7 +180,8 @@ class Results:
             averages = Averages()
             for places, _, log in self._logs([stored]):
                 if (plays := log.details.get(f"arms {seat}")) is not None:
-                    averages.add(places, {"share": plays / plays.sum(axis=1, keepdims=True)})
+                    rounds = plays.sum(axis=1, keepdims=True)
+                    averages.add(places, {"share": plays / np.where(rounds > 0, rounds, np.nan)})
             table = averages.table(arm=None, round=self._rounds)
             if len(table):
                 names = self.setup.arms[name]
@@ -206,15 +209,17 @@ class Results:
     def samples(self, *line_up: str, repetition: int = 0) -> dict[int, Trace]:
         """The first, an early and the last auction of a match, by round.
 
-        Players 0 and 1 are the line-up's entrants in alphabetical order.
+        Players 0, 1 and so on are the line-up's entrants in alphabetical order.
         """
-        rows: Any = self.match_log(*line_up, repetition=repetition).details.get("auctions", [])
-        rounds = self._rounds[[0, len(self._rounds) // 2, -1]].tolist()
-        stake = self.setup.scenario.get("stake", 0)
-        return {
-            played: Trace(stake, int(row[0]), tuple(row[2 : 2 + row[1]].tolist()))
-            for played, row in zip(rounds, rows, strict=False)
-        }
+        details, game = self.match_log(*line_up, repetition=repetition).details, self.setup.scenario
+        samples = {}
+        for played, rows in zip(
+            details.get("auction rounds", ()), details.get("auctions", ()), strict=True
+        ):
+            players, answers = (tuple(row[row >= 0].tolist()) for row in rows)
+            rules = game["bidders"], game["payment"] == "all"
+            samples[int(played)] = Trace(game["stake"], (*players, 0)[0], answers, players, *rules)
+        return samples
 
     def match_log(self, *line_up: str, repetition: int = 0) -> MatchLog:
         """All that one match logged. Its seats are in the alphabetical order of their entrants."""

@@ -7,10 +7,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ..scenarios import InputError
 from .seeds import match_seeds
 
 LineUp = tuple[str, ...]
 """The names of the entrants in a match, sorted."""
+
+_MOST_CLIQUES = 2_100_000
 
 FEW = 200
 """With more than two seats, up to this many line-ups are all played."""
@@ -38,6 +41,23 @@ def round_robin(names: Iterable[str], seats: int, self_play: bool, seed: int = 1
 def _dealt(names: list[str], seats: int, start: int) -> LineUp:
     """The seats, dealt out in turn to entrants who are too few to fill them."""
     return tuple(sorted(names[(start + seat) % len(names)] for seat in range(seats)))
+
+
+def among_neighbours(
+    names: Iterable[str], edges: Iterable[tuple[str, str]], seats: int, self_play: bool
+) -> list[LineUp]:
+    """The line-ups in which all are neighbours. An edge from an entrant to itself is self-play."""
+    import networkx as nx
+
+    names = set(names)
+    graph = nx.Graph(edge for edge in edges if names.issuperset(edge))
+    mirrors = names if self_play else nx.nodes_with_selfloops(graph)
+    cliques = itertools.takewhile(lambda each: len(each) <= seats, nx.enumerate_all_cliques(graph))
+    found = list(itertools.islice(cliques, _MOST_CLIQUES + 1))
+    if len(found) > _MOST_CLIQUES:
+        raise InputError(f"the graph has over {_MOST_CLIQUES:,} cliques of up to {seats} entrants")
+    line_ups = {tuple(sorted(each)) for each in found if len(each) == seats}
+    return sorted(line_ups | {(name,) * seats for name in mirrors})
 
 
 def _balanced(names: list[str], seats: int, seed: int) -> list[LineUp]:

@@ -5,6 +5,7 @@ import contextlib
 import functools
 import hashlib
 import importlib.metadata
+import itertools
 import json
 import os
 import platform
@@ -18,6 +19,7 @@ from ..agents import MetaStrategy, entrant
 from ..agents.plugins.plugin import Plugin
 from ..agents.registry import AgentLike
 from ..scenarios import InputError, Scenario
+from ..scenarios.errors import unknown
 from .cluster import cluster_hires
 from .hands import Hand, Order, OwnHand, WorkerHand
 from .jobs import Plan
@@ -26,7 +28,7 @@ from .options import Options
 from .pool import Pool
 from .progress import progress_bar
 from .results import Results, Setup
-from .schedule import LineUp, round_robin
+from .schedule import LineUp, among_neighbours, round_robin
 from .scheduler import Scheduler
 from .store import Store, locked
 
@@ -34,7 +36,7 @@ MOST_ENTRANTS = 2_000
 MOST_MATCHES = 100_000_000
 MOST_WORKERS = 1_024
 
-_PLANNED = {"rounds", "seed", "move_timeout", "memory_limit"}
+_PLANNED = {"rounds", "seed", "move_timeout", "memory_limit", "stop_chance"}
 _SECRET = re.compile(r"(^|_)(api_?key|key|token|secret|password)$", re.IGNORECASE)
 
 
@@ -45,6 +47,7 @@ class Tournament:
         scenario: The game, such as `DollarAuction(stake=20, budget=50)`.
         entrants: Built-in agents or their names, functions, classes, or paths of agent files.
         **options: As at the top of a tournament file: `rounds`, `repetitions`, `seed` and so on.
+            `graph` takes a networkx graph on the entrants' names, in place of `edges`.
 
     Raises:
         InputError: For anything that can't be played, before any play.
@@ -59,7 +62,23 @@ class Tournament:
         self._identities = {each.name: _identity(each, self._seated) for each in self.entrants}
         roster = {each.name: each for each in self.entrants}
         self.plan = Plan(scenario, model, roster, **self.options.model_dump(include=_PLANNED))
-        matches = sum(self._draw(set()).values())
+        self._check_schedule()
+
+    def _check_schedule(self) -> None:
+        scenario, roster, options = self.scenario, self.plan.roster, self.options
+        if options.repetitions % scenario.rotation():
+            raise InputError(
+                f"repetitions must be a multiple of {scenario.rotation()}, so that every entrant "
+                f"holds each role equally often, not {options.repetitions}"
+            )
+        for name in itertools.chain.from_iterable(options.edges or ()):
+            if name not in roster:
+                raise InputError(f"edges: {unknown('entrant', name, roster)}")
+        schedule = self._draw(set())
+        if options.edges is not None:
+            for name in sorted(roster.keys() - set(itertools.chain.from_iterable(schedule))):
+                raise InputError(f"edges: {name!r} has too few neighbours to play any match")
+        matches = sum(schedule.values())
         if not matches:
             raise InputError(
                 f"a match seats {scenario.seats_for(len(roster))}, and the tournament has "
@@ -109,9 +128,11 @@ class Tournament:
     ) -> dict[LineUp, int]:
         names = self.plan.roster.keys() - out
         options = self.options
-        line_ups = round_robin(
-            names, self.scenario.seats_for(len(names)), options.self_play, options.seed
-        )
+        seats = self.scenario.seats_for(len(names))
+        if options.edges is None:
+            line_ups = round_robin(names, seats, options.self_play, options.seed)
+        else:
+            line_ups = among_neighbours(names, options.edges, seats, options.self_play)
         return {each: count(each) if count else options.repetitions for each in line_ups}
 
     def _hires(
@@ -133,7 +154,15 @@ class Tournament:
     @functools.cached_property
     def _common_key(self) -> str:
         plan = self.plan
-        return _hash([self.scenario.identity(), plan.model.behaviour, plan.rounds, plan.seed])
+        return _hash(
+            [
+                self.scenario.identity(),
+                plan.model.behaviour,
+                plan.rounds,
+                plan.seed,
+                plan.stop_chance,
+            ]
+        )
 
     def key(self, line_up: LineUp) -> str:
         """A hash of all that the line-up's matches depend on, but for the repetition."""
@@ -154,6 +183,7 @@ class Tournament:
             versions=_versions(),
             command=command,
             looks=looks,
+            rotation=game.rotation(),
             notes=game.notes(),
         )
 

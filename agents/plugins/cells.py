@@ -39,11 +39,11 @@ _GOOD, _BAD, _BROKEN = b"+", b"-", b"?"
 _LONGEST = 50_000_000
 
 
-def _told(outcomes: Outcomes) -> list[Any]:
+def _told(fleet: Fleet) -> list[Any]:
     """The arrays in which a game writes what a seat may know of a round."""
-    seen = outcomes.sightings
-    numbers = [outcomes.payoff, outcomes.reward, outcomes.loss, outcomes.bounds]
-    return [*numbers, seen.arms, seen.witnesses, seen.reward, seen.loss]
+    outcomes, seen = fleet.outcomes, fleet.outcomes.sightings
+    numbers = [outcomes.payoff, outcomes.reward, outcomes.loss, outcomes.bounds, outcomes.links]
+    return [*numbers, seen.arms, seen.witnesses, seen.reward, seen.loss, seen.share, fleet.taken]
 
 
 @functools.cache
@@ -156,7 +156,7 @@ class Isolated(MetaStrategy):
 
     def connect(self, seat: Seat) -> Hooks:
         cell, fleet, ledger, state = self.cell, seat.fleet, seat.ledger, self.learners(seat)
-        outcomes, told = fleet.outcomes, _told(fleet.outcomes)
+        outcomes, told = fleet.outcomes, _told(fleet)
         copy = (seat.game, fleet.rounds, seat.seed, seat.position, outcomes.slot, outcomes.stride)
         reply = cell.ask(pickling.dumps((*copy, told)))
         sent = 0
@@ -229,19 +229,27 @@ def _copy_seat(
     stride: int,
     told: list[Any],
 ) -> Seat:
-    payoff, reward, loss, bounds, sets, witnesses, rewards, losses = map(np.array, told)
+    payoff, reward, loss, bounds, links, sets, witnesses, rewards, losses, share, taken = map(
+        np.array, told
+    )
     outcomes = Outcomes(
         slot=slot,
         stride=stride,
         payoff=payoff,
         reward=reward,
         loss=loss,
-        sightings=Sightings(arms=sets, witnesses=witnesses, reward=rewards, loss=losses),
+        sightings=Sightings(
+            arms=sets, witnesses=witnesses, reward=rewards, loss=losses, share=share
+        ),
         bounds=bounds,
+        links=links,
     )
     arms = game.arm_set(agent.arm_choice(game))
     fleet = Fleet.of(arms.counts, rounds, seed, outcomes)
-    return Seat(game, arms, fleet, seed, position, np.zeros((rounds, 3), np.int16))
+    fleet.taken = taken
+    return Seat(
+        game, arms, fleet, seed, position, np.zeros((rounds, 1 + game.seats_for(0)), np.int16)
+    )
 
 
 def _answer(line: Line, agent: MetaStrategy, seat: Seat) -> None:
@@ -251,7 +259,7 @@ def _answer(line: Line, agent: MetaStrategy, seat: Seat) -> None:
     calls = [call_from_python(address) for address in addresses]
     assert seat.ledger is not None
     ledger, row = seat.ledger.data.cast("B"), seat.ledger.strides[0]
-    told = [each.data.cast("B") for each in _told(fleet.outcomes)]
+    told = [each.reshape(-1).view(np.uint8).data for each in _told(fleet)]
     line.send(_GOOD + bytes(map(bool, addresses)) + fleet.chosen.tobytes())
     while True:
         request = line.receive()

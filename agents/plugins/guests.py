@@ -12,6 +12,7 @@ from ...scenarios.auction import DollarAuction
 from ...scenarios.auction.strategies import read_bid
 from ...scenarios.base import SideInformation
 from ...scenarios.compiled import Callback, Record
+from ...scenarios.congestion.arms import RouteArms
 from ...scenarios.fleet import Fleet, Hooks
 from ...scenarios.watch import CALLS, WATCH
 from ..base import Chooser, Seat
@@ -80,7 +81,7 @@ class BiddingFunction(Guest):
         assert isinstance(game, DollarAuction)
         assert seat.ledger is not None
         stake, budget, rounds = game.stake, game.budget, fleet.rounds
-        history = History(seat.ledger, lambda: fleet.round, seat.position, stake)
+        history = History(seat.ledger, lambda: fleet.round, seat.position, game)
         rng, new = np.random.default_rng(seat.seed), tuple.__new__
         memory: dict[Any, Any] = {}
 
@@ -117,9 +118,10 @@ class ChoosingClass(Guest):
     def connect(self, seat: Seat) -> Hooks:
         fleet, state, rng = seat.fleet, self.learners(seat), np.random.default_rng(seat.seed)
         counts, chosen, watch = fleet.arms.tolist(), fleet.chosen.data, WATCH.words.data
+        links = seat.arms.links_of if isinstance(seat.arms, RouteArms) else lambda _: ()
         learners = []
         for index, count in enumerate(counts):
-            view = SeatView(count, fleet.rounds, rng, seat.arms.names_of(index))
+            view = SeatView(count, fleet.rounds, rng, seat.arms.names_of(index), links(index))
             watch[CALLS] += 1
             try:
                 learners.append(self.code(view))
@@ -141,7 +143,7 @@ class ChoosingClass(Guest):
 
         @state.guarded
         def learn(*_: int) -> int:
-            for learner, feedback in zip(learners, _feedback(fleet), strict=True):
+            for learner, feedback in zip(learners, _feedback(fleet, links), strict=True):
                 watch[CALLS] += 1
                 try:
                     learner.learn(feedback)
@@ -172,20 +174,22 @@ class Driver:
         self.seat, self.function = seat, function
         self.routes, self.costs = array.array("h"), array.array("d")
         self.history = Trips(self.routes, self.costs)
-        self.seen: Mapping[int, float] = {}
+        self.seen: tuple[Mapping[int, float], Mapping[int, float]] = {}, {}
         self.memory: dict[Any, Any] = {}
 
     def choose(self) -> int:
-        arms, rounds, rng, names = self.seat
+        arms, rounds, rng, names, links = self.seat
         played = len(self.routes)
         return self.function(
-            RouteView(arms, names, played, rounds, self.history, self.seen, rng, self.memory)
+            RouteView(
+                arms, names, links, played, rounds, self.history, *self.seen, rng, self.memory
+            )
         )
 
     def learn(self, feedback: FeedbackView) -> None:
         self.routes.append(feedback.arm)
         self.costs.append(-feedback.payoff)
-        self.seen = feedback.losses
+        self.seen = feedback.losses, feedback.link_costs
 
 
 @functools.lru_cache(maxsize=4096)
@@ -194,21 +198,32 @@ def _members(bits: bytes) -> list[int]:
     return np.flatnonzero(flags).tolist()
 
 
-def _feedback(fleet: Fleet) -> Iterator[FeedbackView]:
+def _feedback(fleet: Fleet, links: Callable[[int], Any]) -> Iterator[FeedbackView]:
     """Each learner's. Those who share a slot share one, which is why it is read-only."""
     outcomes = fleet.outcomes
     stride, seen, bounds = outcomes.stride, outcomes.sightings, outcomes.bounds.data
     made: dict[int, FeedbackView] = {}
-    for first, arm in zip(outcomes.slot.data, fleet.chosen.data, strict=True):
+    for learner, (first, arm) in enumerate(zip(outcomes.slot.data, fleet.taken.data, strict=True)):
         slot = first + stride * arm
         if slot not in made:
             rewards: dict[int, float] = {}
             losses: dict[int, float] = {}
             for index in range(bounds[slot], bounds[slot + 1]):
                 arms = _members(seen.arms[index].tobytes())
+                if not seen.share[index]:
+                    for each in arms:
+                        rewards[each] += seen.reward.item(index)
+                        losses[each] += seen.loss.item(index)
+                    continue
                 rewards |= dict.fromkeys(arms, seen.reward.item(index))
                 losses |= dict.fromkeys(arms, seen.loss.item(index))
             rewards.pop(arm, None)
+            costs = {}
+            if len(outcomes.links):
+                rewards = {each: min(max(reward, 0.0), 1.0) for each, reward in rewards.items()}
+                costs = {link: outcomes.links.item(link) for link in links(learner)[arm]}
             own = outcomes.payoff.item(slot), outcomes.reward.item(slot)
-            made[slot] = FeedbackView(arm, *own, *map(types.MappingProxyType, (rewards, losses)))
+            made[slot] = FeedbackView(
+                arm, *own, *map(types.MappingProxyType, (rewards, losses, costs))
+            )
         yield made[slot]

@@ -1,6 +1,7 @@
 """An entrant whose code is the user's."""
 
 import contextlib
+import copy
 import functools
 import inspect
 import types
@@ -66,8 +67,9 @@ class Plugin(Chooser):
         common = {key: getattr(self, key) for key in self.model_fields_set.intersection(COMMON)}
         try:
             agent = self._find(game, undo)
+            settings = copy.deepcopy(self.settings)  # It may change them.
             if inspect.isclass(agent) and issubclass(agent, MetaStrategy):
-                agent = agent(**common, **self.settings)
+                agent = agent(**common, **settings)
             if isinstance(agent, MetaStrategy):
                 game.arm_set(agent.arm_choice(game))
                 return agent.model_copy(update={"name": self.name})
@@ -77,7 +79,7 @@ class Plugin(Chooser):
             if isinstance(error, KeyboardInterrupt) and not WATCH.trace:
                 raise
             raise fault_from(self.name, error, loading=True) from error
-        code = functools.partial(agent, **self.settings) if self.settings else agent
+        code = functools.partial(agent, **settings) if settings else agent
         if inspect.isclass(agent):
             return ChoosingClass(**common, code=code, lenient=self.lenient)
         if isinstance(game, DollarAuction):

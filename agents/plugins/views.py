@@ -1,10 +1,13 @@
 """All that a Python agent is shown. Nothing here can change the game."""
 
+import types
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, overload
 
 import numpy as np
 
+from ...scenarios.auction import DollarAuction
+from ...scenarios.auction.trace import settle
 from ...scenarios.compiled import Shorts2
 
 
@@ -13,7 +16,7 @@ class Past(NamedTuple):
 
     mine: int
     theirs: int
-    """Each player's last bid, or 0."""
+    """My last bid and the highest of the others', or 0."""
     won: bool
     payoff: int
     started: bool
@@ -23,13 +26,13 @@ class Past(NamedTuple):
 class History(Sequence[Past]):
     """The finished auctions of this match, oldest first."""
 
-    __slots__ = ("_ledger", "_length", "_position", "_stake")
+    __slots__ = ("_game", "_ledger", "_length", "_position", "_spent")
 
     def __init__(
-        self, ledger: Shorts2, length: Callable[[], int], position: int, stake: int
+        self, ledger: Shorts2, length: Callable[[], int], position: int, game: DollarAuction
     ) -> None:
-        self._ledger = ledger.data.toreadonly()
-        self._length, self._position, self._stake = length, position, stake
+        self._ledger, self._length, self._position, self._game = ledger, length, position, game
+        self._spent = 0, 0
 
     def __len__(self) -> int:
         return self._length()
@@ -49,12 +52,21 @@ class History(Sequence[Past]):
         return f"<History of {len(self)} auctions>"
 
     def _past(self, row: int) -> Past:
-        mine, theirs = self._ledger[row, 1 + self._position], self._ledger[row, 2 - self._position]
-        won = mine > theirs
-        return Past(mine, theirs, won, self._stake * won - mine, self._started(row))
+        starter, *bids = self._ledger[row].tolist()
+        payoff = settle(self._game.stake, bids, bids[self._position], self._game.payment == "all")
+        mine = bids.pop(self._position)
+        return Past(mine, max(bids), mine > max(bids), payoff, starter == self._position)
 
     def _started(self, row: int) -> bool:
-        return bool(self._ledger[row, 0] == self._position)
+        return bool(self._ledger.item(row, 0) == self._position)
+
+    def _purse(self) -> int | None:
+        if self._game.purse is None:
+            return None
+        counted, spent = self._spent
+        spent += sum(self._game.stake * past.won - past.payoff for past in self[counted:])
+        self._spent = len(self), spent
+        return self._game.purse - spent
 
 
 class View(NamedTuple):
@@ -78,6 +90,15 @@ class View(NamedTuple):
     def started(self) -> bool:
         """Whether I was the first to move in this auction."""
         return self.history._started(self.round)
+
+    @property
+    def bidders(self) -> int:
+        return self.history._game.bidders
+
+    @property
+    def purse(self) -> int | None:
+        """What I have left for the whole match, if there is a limit. A bid above it is a pass."""
+        return self.history._purse()
 
 
 class Trip(NamedTuple):
@@ -110,15 +131,19 @@ class RouteView(NamedTuple):
     """What `route(view)` knows, for one driver."""
 
     routes: int
-    """How many it may choose from. The first is the shortest on empty roads."""
+    """How many it may choose from. Of these, the first is the shortest on empty roads."""
     names: tuple[str, ...]
     """Each route's nodes."""
+    links: tuple[tuple[int, ...], ...]
+    """Each route's links, by their place in the network."""
     round: int
     """How many rounds of this match are over."""
     rounds: int
     history: Trips
     costs: Mapping[int, float]
     """By route, the costs that it saw in the last round: its own or, with full feedback, all."""
+    link_costs: Mapping[int, float]
+    """With feedback by link, the cost of each link of its last trip."""
     rng: np.random.Generator
     memory: dict[Any, Any]
     """This driver's to fill. It lasts for one match."""
@@ -132,6 +157,8 @@ class SeatView(NamedTuple):
     rng: np.random.Generator
     names: tuple[str, ...]
     """The name of each arm."""
+    links: tuple[tuple[int, ...], ...] = ()
+    """In a network, each route's links."""
 
 
 class FeedbackView(NamedTuple):
@@ -146,3 +173,5 @@ class FeedbackView(NamedTuple):
     """The rewards of the other arms, where they were seen."""
     losses: Mapping[int, float]
     """The loss of every arm that was seen, mine too. In a network and without spite, its cost."""
+    link_costs: Mapping[int, float] = types.MappingProxyType({})
+    """With feedback by link, the cost of each link of the route."""

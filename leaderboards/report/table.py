@@ -69,5 +69,5 @@ def context(board: "Leaderboard", looks: Mapping[str, Look]) -> dict[str, Any]:
         place = int((ranked["score"] >= score).sum())
         cells = [Cell(format(score, forms["score"]), score), *[Cell()] * (len(headings) - 1)]
         rows.insert(place, Row(Cell("", place - 0.5), name, None, cells))
-    faults = board.results.faults.to_numpy().tolist()
+    faults = board.faults.to_numpy().tolist()
     return {"headings": [*headings.values()], "rows": rows, "notes": board.notes, "faults": faults}

@@ -2,9 +2,9 @@
 
 from .arms import ArmSet
 from .game import DollarAuction
-from .rules import Trace
 from .solution import best_reply_value, best_response, malicious_duel, subgame_perfect
 from .strategies import Strategy, rungs
+from .trace import Trace
 
 __all__ = [
     "ArmSet",

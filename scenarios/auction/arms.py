@@ -40,6 +40,18 @@ def threshold_arms(stake: int, budget: int) -> list[Strategy]:
     return [parse(f"threshold({limit})", stake, budget) for limit in range(budget + 1)]
 
 
+def ladder_arms(stake: int, budget: int, count: int) -> list[Strategy]:
+    """As many ladders as are asked for, no two alike: those with the least openings and raises."""
+    if count > MOST_ARMS:
+        raise InputError(f"an arm set has up to {MOST_ARMS:,} arms, not {count:,}")
+    shapes = ((o, total - o) for total in range(2, budget + 1) for o in range(1, total))
+    every = ((o, d, limit) for o, d in shapes for limit in range(o + d, budget + 1))
+    chosen = sorted(itertools.islice(every, count))
+    if len(chosen) < count:
+        raise InputError(f"a budget of {budget} has only {len(chosen):,} such ladders")
+    return [parse(f"ladder({o},{d},{limit})", stake, budget) for o, d, limit in chosen]
+
+
 NAMED_SETS = {"default": default_arms, "thresholds": threshold_arms}
 
 

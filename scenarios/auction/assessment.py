@@ -7,63 +7,97 @@ is the same sum when a deviation may be any reply at all.
 
 *Regret* is what the best of those same arms would have earned against the arms that the opponent
 really chose, less what was earned. Against a bid-by-bid opponent it can't be known.
+
+With noise or more than two bidders, the gain is sampled, and the other two are not known. With a
+purse, the gains are those of one auction with a full budget, and regret is not known.
 """
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiled import Floats3
-from .bidder import AUCTIONS, PLAYS, PROFIT, Bidder
+from ..compiled import Floats3, Longs
+from .bidder import AUCTIONS, PLAYS, PROFIT, UTILITY, Bidder
 from .deviations import BEST, HINDSIGHT, OWN, arm_totals, best_reply_total
 from .estimates import estimate_deviations
 from .game import DollarAuction, endings
+from .rules import Floor
+from .sampling import sampled_gains
+from .series import Series
+
+PAYOFF, WORTH, REGRET, GAIN, EXPLOIT = range(5)
+"""The measures. WORTH is utility, and EXPLOIT the gain by any reply."""
 
 
-def assess(
-    game: DollarAuction, bidders: Sequence[Bidder], arm_sets: Sequence[Any], learns: Sequence[bool]
-) -> Floats3:
-    """Payoff, utility, regret, gain and gain by any reply, each by seat and checkpoint."""
-    measures = np.empty((5, 2, bidders[0].history.shape[1]))
-    for seat, (me, rival) in enumerate((bidders, bidders[::-1])):
-        own, theirs = arm_sets[seat], arm_sets[1 - seat]
-        chooses = learns[seat] and not me.hooks.on_bid
-        options = own if chooses else game.arm_set("default")
-        # Each of these has a row for the auctions that the rival started, then one for mine.
-        auctions, profit = me.history[AUCTIONS : AUCTIONS + 2], me.history[PROFIT : PROFIT + 2]
-        utility = (1 - me.spite) * profit - me.spite * rival.history[PROFIT : PROFIT + 2][::-1]
-        rounds = np.maximum(auctions[0] + auctions[1], 1)
-        earned = (utility[0] + utility[1]) / rounds
+class Player(NamedTuple):
+    arms: Any
+    options: Any
+    """The arm set that it deviates within: its own, just when it is a learner."""
+    learns: bool
 
-        if me.hooks.on_bid or rival.hooks.on_bid:
-            # Without both strategies in full, the value of staying is the one that was seen,
-            # and until both players have started, the coin falls only as it was seen to.
-            coin = (auctions > 0) / np.maximum((auctions > 0).sum(axis=0), 1)
-            staying = (coin * utility / np.maximum(auctions, 1)).sum(axis=0)
-        if rival.hooks.on_bid:
-            best, reply = estimate_deviations(
-                rival.habits, options.tree, me.stake, me.spite, coin[1]
+
+def assess(game: DollarAuction, series: Series, players: list[Player], rounds: Longs) -> Floats3:
+    """Each measure per round, by seat and checkpoint. `rounds` is how many each has behind it."""
+    bidders = series.bidders
+    measures = np.full((5, len(bidders), len(rounds)), np.nan)
+    for seat, me in enumerate(bidders):
+        history = me.history[:, : len(rounds)]
+        measures[PAYOFF, seat] = history[PROFIT] / rounds
+        measures[WORTH, seat] = (history[UTILITY] + history[UTILITY + 1]) / rounds
+    if game.bidders > 2 or game.noise:
+        floor = Floor.of(game.stake, game.budget, game.bidders, game.payment == "all")
+        trees = [each.options.tree for each in players]
+        measures[GAIN] = sampled_gains(floor, bidders, trees, series.seating, rounds)
+    else:
+        for seat in range(2):
+            _assess_duel(
+                bidders[seat],
+                bidders[1 - seat],
+                players[seat],
+                players[1 - seat].arms,
+                measures[:, seat],
             )
-            regret = np.full_like(earned, np.nan)
-        else:
-            plays, mine = rival.history[PLAYS:], me.history[PLAYS:]
-            finals = endings(options, theirs)
-            totals = arm_totals(finals, me.stake, me.spite, plays, mine if chooses else mine[:0])
-            best, regret = totals[BEST] / rounds, totals[HINDSIGHT] / rounds - earned
-            replies = best_reply_total(theirs.tree, me.stake, me.spite, plays) / rounds
-            if not chooses:
-                regret = np.maximum(regret, 0)
-            if me.hooks.on_bid:
-                best = np.where(coin[0] == 0.5, best, totals[HINDSIGHT] / rounds)
-                reply = (coin * replies).sum(axis=0)
-            else:
-                reply = (replies[0] + replies[1]) / 2
-                if not chooses:
-                    totals = arm_totals(endings(own, theirs), me.stake, me.spite, plays, mine)
-                staying = totals[OWN] / rounds**2
-        payoff = (profit[0] + profit[1]) / rounds
-        measures[:, seat] = payoff, earned, regret, best - staying, reply - staying
+    if game.purse:
+        measures[REGRET] = np.nan
     # Rounding must not turn an exact equilibrium into a tiny gap.
-    measures[3:][measures[3:] < 1e-12 * (game.stake + game.budget)] = 0
+    gains = measures[GAIN:]
+    gains[gains < 1e-12 * (game.stake + game.budget)] = 0
     return measures
+
+
+def _assess_duel(me: Bidder, rival: Bidder, player: Player, theirs: Any, measures: Any) -> None:
+    count, budget = measures.shape[1], me.tree.budget
+    # Each of these has a row for the auctions that the rival started, then one for mine.
+    auctions, utility = me.history[AUCTIONS : AUCTIONS + 2], me.history[UTILITY : UTILITY + 2]
+    rounds = np.maximum(auctions[0] + auctions[1], 1)
+    if me.hooks.on_bid or rival.hooks.on_bid:
+        # Without both strategies in full, the value of staying is the one that was seen,
+        # and until both players have started, the coin falls only as it was seen to.
+        seen = np.minimum(auctions, 1)
+        coin = seen / np.maximum(seen[0] + seen[1], 1)
+        halves = coin * utility / np.maximum(auctions, 1)
+        staying = halves[0] + halves[1]
+    if rival.hooks.on_bid:
+        values = estimate_deviations(rival.habits, player.options.tree, me.stake, me.spite, coin[1])
+        measures[GAIN:] = (values - staying)[:, :count]
+        return
+    plays, mine = rival.history[PLAYS:], me.history[PLAYS:]
+    finals = endings(player.options, theirs)
+    totals = (
+        arm_totals(finals, me.stake, me.spite, plays, mine if player.learns else mine[:0]) / rounds
+    )
+    replies = best_reply_total(theirs.tree, me.stake, budget, me.spite, plays) / rounds
+    regret = totals[HINDSIGHT, :count] - measures[WORTH]
+    measures[REGRET] = regret if player.learns else np.maximum(regret, 0)
+    best = totals[BEST]
+    if me.hooks.on_bid:
+        best = np.where(coin[0] == 0.5, best, totals[HINDSIGHT])
+        reply = coin[0] * replies[0] + coin[1] * replies[1]
+    else:
+        reply = (replies[0] + replies[1]) / 2
+        if not player.learns:
+            totals = (
+                arm_totals(endings(player.arms, theirs), me.stake, me.spite, plays, mine) / rounds
+            )
+        staying = totals[OWN] / rounds
+    measures[GAIN], measures[EXPLOIT] = (best - staying)[:count], (reply - staying)[:count]

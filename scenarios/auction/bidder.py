@@ -2,34 +2,34 @@
 
 import numpy as np
 
-from ..compiled import Floats, Floats2, Record, inline
+from ..compiled import Floats, Floats2, Stream, inline
 from ..compiled.lanes import zeros
 from ..fleet import Hooks
 from .game import DollarAuction
 from .habits import Habits
-from .rules import Cursor, profit, utility
+from .rules import Cursor, Floor, utility
 from .side_information import NONE, Informant
-from .tree import ROOT
 
-AUCTIONS, PROFIT, WINS, REVENUE, ESCALATIONS, PLAYS = 0, 2, 4, 5, 6, 7
+AUCTIONS, UTILITY, PROFIT, WINS, REVENUE, ESCALATIONS, PLAYS = 0, 2, 4, 5, 6, 7, 8
 """Rows of a bidder's tally. The first two, and each arm's plays, have a row for the auctions that
-the opponent started, then one for those that the bidder started."""
+another started, then one for those that the bidder started."""
 
-_OUT = -1
 _NO_HABITS = Habits.blank(1, 1)
+_PASSED = -1
 
 
-class Bidder(Record):
+class Bidder(Cursor):
     stake: int
     spite: float
     lowest: float
     scale: float
     """A reward is (utility − lowest) × scale."""
     hooks: Hooks
-    cursor: Cursor
     informant: Informant
     informed: bool
     """Whether the informant follows each auction."""
+    withdrawn: bool = False
+    """Whether it has met a bid that its purse can't cover, which takes it out of this auction."""
     habits: Habits
     stance: int = 0
     tally: Floats
@@ -38,70 +38,99 @@ class Bidder(Record):
 
     @classmethod
     def of(
-        cls, game: DollarAuction, spite: float, hooks: Hooks, informant: Informant, checkpoints: int
+        cls,
+        game: DollarAuction,
+        spite: float,
+        hooks: Hooks,
+        informant: Informant,
+        checkpoints: int,
+        dice: Stream,
     ) -> "Bidder":
         lowest, highest = game.utility_range(spite)
-        rows = PLAYS + 2 * informant.tree.arms
+        tree, rows = informant.tree, PLAYS + 2 * informant.tree.arms
         return cls(
+            tree=tree,
+            budget=tree.budget,
+            noise=game.noise,
+            dice=dice,
             stake=game.stake,
             spite=spite,
             lowest=lowest,
             scale=1 / (highest - lowest),
             hooks=hooks,
-            cursor=Cursor(tree=informant.tree),
             informant=informant,
             informed=informant.rule != NONE and hooks.on_learn != 0 and hooks.on_bid == 0,
-            habits=Habits.blank(game.budget, checkpoints) if hooks.on_bid else _NO_HABITS,
+            habits=Habits.blank(tree.budget, checkpoints) if hooks.on_bid else _NO_HABITS,
             tally=np.zeros(rows),
             history=zeros(rows, checkpoints),
         )
 
     @inline
-    def reward(self, mine: int, theirs: int) -> float:
-        return (utility(self.stake, self.spite, mine, theirs) - self.lowest) * self.scale
+    def reward(self, worth: float, paid: int) -> float:
+        return (worth - self.hooks.fleet.price * paid - self.lowest) * self.scale
 
     @inline
     def prepare(self) -> bool:
         """Choose an arm for the next auction. False if the agent failed."""
-        if not self.hooks.choose():
-            return False
-        self.cursor.arm = self.hooks.fleet.chosen[0]
-        self.cursor.node = ROOT
-        self.stance = 0
-        return True
+        chose = self.hooks.choose()
+        self.arm, self.stance, self.withdrawn = self.hooks.fleet.chosen[0], 0, False
+        self.budget = min(self.tree.budget, self.hooks.fleet.purse)
+        return chose
 
     @inline
-    def answer(self, mine: int, theirs: int, opening: bool) -> int:
+    def answer(self, theirs: int, may_defer: bool) -> int:
+        if self.withdrawn:
+            return theirs
         if self.hooks.on_bid:
-            bid = self.hooks.bid(mine, theirs)
-            if theirs <= bid <= self.habits.budget:
-                self.habits.note(self.habits.opening() if opening else self.stance, theirs, bid)
-                self.stance = bid if bid else self.habits.deferred()
-            return bid
-        node = self.cursor.node
-        bid = self.cursor.answer(mine, theirs, opening)
-        if self.informed and not opening:
-            self.informant.see_passes(node, theirs, self.reward(mine, theirs))
-            self.cursor.node = _OUT if bid == theirs else self.cursor.node
-        return bid
+            bid = self.hooks.bid(self.last, theirs)
+            if not theirs <= bid <= self.tree.budget:
+                return -1
+            self.habits.note(self.habits.stance(self.last, self.stance, may_defer), theirs, bid)
+            self.stance = 1
+        else:
+            node, bid = self.node, self.follow(theirs)
+            if self.informed and not may_defer and self.tree.has_passes(node, theirs):
+                worth = utility(self.stake, self.spite, self.last, theirs)
+                self.informant.see_passes(node, theirs, self.reward(worth, self.last))
+                self.node = _PASSED if bid == theirs else self.node
+        if bid > self.budget:
+            self.withdrawn = True
+            return theirs
+        return self.tremble(bid, theirs)
 
     @inline
-    def settle(self, started: bool, mine: int, theirs: int) -> bool:
+    def settle(self, floor: Floor, started: bool, worth: float) -> bool:
         """Count an auction's result, and let the agent learn. False if the agent failed."""
-        tally, earned = self.tally, profit(self.stake, mine, theirs)
+        tally, fleet = self.tally, self.hooks.fleet
+        won, paid = floor.wins(self.last), floor.payment(self.last)
+        fleet.won, fleet.paid, fleet.purse = won, paid, fleet.purse - paid
         tally[AUCTIONS + started] += 1
-        tally[PROFIT + started] += earned
-        tally[WINS] += mine > theirs
-        tally[REVENUE] += mine
-        tally[ESCALATIONS] += max(mine, theirs) > self.stake
-        tally[np.uint32(PLAYS + 2 * self.cursor.arm + started)] += 1
+        tally[UTILITY + started] += worth
+        tally[PROFIT] += self.stake * won - paid
+        tally[WINS] += won
+        tally[REVENUE] += paid
+        tally[ESCALATIONS] += floor.highest > self.stake
+        tally[np.uint32(PLAYS + 2 * self.arm + started)] += 1
         if self.hooks.on_learn:
-            outcomes, reward = self.hooks.fleet.outcomes, self.reward(mine, theirs)
-            outcomes.payoff[0], outcomes.reward[0], outcomes.loss[0] = earned, reward, 1 - reward
-            if self.informed and self.cursor.node != _OUT:
-                self.informant.see_ending(self.cursor.node, reward)
-            outcomes.bounds[1] = self.informant.tell(self.cursor.arm, reward, self.reward(0, 0))
+            outcomes, reward = fleet.outcomes, self.reward(worth, paid)
+            outcomes.payoff[0] = self.stake * won - paid
+            outcomes.reward[0], outcomes.loss[0] = reward, 1 - reward
+            if self.informed and self.node != _PASSED:
+                self.informant.see_ending(self.node, reward)
+            outcomes.bounds[1] = self.informant.tell(self.arm, reward, self.reward(0.0, 0))
         return self.hooks.learn()
+
+    @inline
+    def consult(self, rival: int, starter: int) -> None:
+        """Ask the oracle about each arm, against the arm that the rival chose."""
+        tips, finals = self.hooks.fleet.tips, self.informant.finals
+        tips.count = 0
+        for arm in range(self.tree.arms):
+            theirs, mine = finals[rival, arm, starter, 0], finals[rival, arm, starter, 1]
+            tips.arms[np.uint32(tips.count)] = arm
+            worth = utility(self.stake, self.spite, mine, theirs)
+            tips.reward[np.uint32(tips.count)] = self.reward(worth, mine)
+            tips.count += self.dice.uniform() < tips.chance
 
     @inline
     def snapshot(self, checkpoint: int) -> None:

@@ -51,7 +51,9 @@ def _arm_totals(
         store(totals[OWN], at, mixed)
 
 
-def best_reply_total(tree: BidTree, stake: int, spite: float, plays: Floats2) -> Floats2:
+def best_reply_total(
+    tree: BidTree, stake: int, budget: int, spite: float, plays: Floats2
+) -> Floats2:
     """The totals of the best reply that may depend on the auction's history: one row for when the
     opponent starts, and one for when the player does.
 
@@ -60,7 +62,9 @@ def best_reply_total(tree: BidTree, stake: int, spite: float, plays: Floats2) ->
     """
     total = np.empty((2, plays.shape[1]))
     mass = np.empty(len(tree.members) * LANES)
-    _best_reply(tree, stake, spite, plays, mass, np.empty(len(tree.arrival_bid) * LANES), total)
+    _best_reply(
+        tree, stake, budget, spite, plays, mass, np.empty(len(tree.arrival_bid) * LANES), total
+    )
     return total
 
 
@@ -68,13 +72,14 @@ def best_reply_total(tree: BidTree, stake: int, spite: float, plays: Floats2) ->
 def _best_reply(
     tree: BidTree,
     stake: int,
+    budget: int,
     spite: float,
     plays: Floats2,
     mass: Floats,
     values: Floats,
     total: Floats2,
 ) -> None:
-    budget, bids, arrivals = tree.budget, tree.arrival_bid, tree.arrival_bounds
+    bids, arrivals = tree.arrival_bid, tree.arrival_bounds
     for at in range(0, plays.shape[1], LANES):
         for node in range(len(tree.members)):
             here = spread(0.0)
@@ -83,13 +88,14 @@ def _best_reply(
                     here += load(plays[2 * arm], at) + load(plays[2 * arm + 1], at)
             store(mass, node * LANES, here)
             for arrival in range(arrivals[node], arrivals[node + 1]):
-                all_in = here * utility(stake, spite, budget, bids[arrival])
-                store(
-                    values, arrival * LANES, all_in if bids[arrival] < budget else spread(-np.inf)
-                )
+                knockout = max(
+                    tree.budget, bids[arrival] + 1
+                )  # The least bid that can't be topped.
+                value = here * utility(stake, spite, knockout, bids[arrival])
+                store(values, arrival * LANES, value if knockout <= budget else spread(-np.inf))
 
         answered = spread(0.0)
-        for mine in range(budget - 1, -1, -1):
+        for mine in range(min(tree.budget - 1, budget), -1, -1):
             # Only the root can face a bid of 0, and it comes last, so `answered` is left as its.
             for node in range(len(tree.members) - 1 if mine else ROOT, -1, -1):
                 if bids[arrivals[node]] >= max(mine, 1):

@@ -54,7 +54,7 @@ class _Estimate(Record):
     @inline
     def send(self, reach: Floats, stance: int, theirs: int, mine: int, node: int) -> Floats:
         """Put my bid to the opponent with some chance. Returns the utility that is settled now."""
-        if mine == self.habits.budget:
+        if mine >= self.habits.budget:
             return reach * self.worth(mine, theirs)
         situation = self.habits.situation(stance, mine)
         if not situation:
@@ -85,7 +85,7 @@ class _Estimate(Record):
                 bid = theirs
                 if theirs == mine and stance != habits.opening():
                     bid = theirs = stance if stance < habits.budget else 0
-                elif theirs < habits.budget:
+                elif theirs < self.tree.budget:
                     bid, node = self.tree.follow(here, theirs, arm)
                 if bid == theirs:
                     value += chance * self.worth(mine, theirs)
@@ -99,8 +99,9 @@ class _Estimate(Record):
         """Work back from the highest bids. A stance's value is that of my best further bid."""
         habits, moves, budget = self.habits, self.habits.moves, self.habits.budget
         for stance in range(budget + 2):
-            all_in = self.worth(budget, stance if stance < budget else 0)
-            store(self.values, stance * LANES, spread(all_in if stance != budget else -_BARRED))
+            affordable = stance != budget and budget <= self.tree.budget
+            knockout = self.worth(budget, stance if stance < budget else 0)
+            store(self.values, stance * LANES, spread(knockout if affordable else -_BARRED))
         for index in range(len(self.order) - 1, -1, -1):
             move = situation = self.order[index]
             stance, mine = moves[situation, STANCE], moves[situation, THEIRS]
@@ -113,6 +114,8 @@ class _Estimate(Record):
                 elif theirs < budget:
                     further = load(self.values, (theirs or habits.deferred()) * LANES)
                     outcome = larger(outcome, further)
+                elif theirs < self.tree.budget:
+                    outcome = larger(outcome, self.worth(theirs + 1, theirs))
                 value += load(self.chance, move * LANES) * outcome
                 move = moves[move, NEXT]
             store(self.values, stance * LANES, larger(value, load(self.values, stance * LANES)))

@@ -1,26 +1,29 @@
 """The dollar auction as a scenario: its settings, and the way in to everything about it."""
 
 import functools
+import re
 from collections.abc import Hashable, Iterable
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pydantic
 
 from ..base import Scenario
-from ..compiled import Floats2, Shorts4, interpreted
+from ..compiled import Floats2, Shorts4
 from ..errors import InputError
-from ..settings import Whole
-from .arms import NAMED_SETS, ArmSet
-from .rules import Trace, final_bids, profit
+from ..settings import Share, Whole
+from .arms import NAMED_SETS, ArmSet, ladder_arms
+from .rules import Pair, play_pairs, profit
 from .strategies import Rule, Strategy, decode, from_rule, parse
+from .trace import Trace
 
 StrategyLike = str | Strategy | Rule
 ArmsLike = str | ArmSet | Iterable[StrategyLike]
+Budget = Annotated[Whole, pydantic.Field(ge=1, le=5_000)]
 
 
 class DollarAuction(Scenario):
-    """Two players bid in turn for a stake, in whole units. Both pay their last bid."""
+    """Players bid in turn for a stake, in whole units. The runner-up pays its last bid too."""
 
     table: ClassVar[str] = "auction"
     unit: ClassVar[str] = "profit per auction"
@@ -28,10 +31,75 @@ class DollarAuction(Scenario):
     baseline: ClassVar[tuple[str, float] | None] = ("never bidding", 0.0)
 
     stake: Annotated[Whole, pydantic.Field(ge=2, le=1_000_000)] = 20
-    budget: Annotated[Whole, pydantic.Field(ge=1, le=5_000)] = 50
+    budget: Budget = 50
+    """The most that a player can bid in one auction."""
+    bidders: Annotated[Whole, pydantic.Field(ge=2, le=100)] = 2
+    payment: Literal["top-two", "all"] = "top-two"
+    """Who pays, when there are more than two."""
+    budgets: tuple[Budget, ...] | None = None
+    """Unequal budgets, one for each bidder, which move on by one seat with each repetition."""
+    purse: Annotated[Whole, pydantic.Field(ge=1, le=10**15)] | None = None
+    """The most that a player can pay in the whole match."""
+    noise: Share = 0.0
+    """The chance that a bid slips into a pass, or a pass into the least raise."""
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _largest_budget(cls, values: Any) -> Any:
+        budgets = values.get("budgets")
+        if isinstance(budgets, list | tuple) and budgets and all(type(b) is int for b in budgets):
+            return {
+                "budget": min(max(1, *budgets), 5_000),
+                "bidders": max(len(budgets), 2),
+                **values,
+            }
+        return values
+
+    @pydantic.model_validator(mode="after")
+    def _check_budgets(self) -> Self:
+        if self.budgets is not None and len(self.budgets) != self.bidders:
+            raise ValueError(f"budgets must have one number for each of the {self.bidders} bidders")
+        if self.budgets and max(self.budgets) != self.budget:
+            raise ValueError("give budget or budgets, not both")
+        return self
 
     def title(self) -> str:
-        return f"Dollar auction, stake {self.stake:,}, budget {self.budget:,}"
+        budgets = " and ".join(f"{each:,}" for each in self.budgets or [self.budget])
+        parts = [
+            "Dollar auction",
+            f"stake {self.stake:,}",
+            f"budget{'s' * bool(self.budgets)} {budgets}",
+        ]
+        if self.bidders > 2:
+            payers = "all" if self.payment == "all" else "the top two"
+            parts += [f"{self.bidders} bidders of whom {payers} pay"]
+        parts += [f"a purse of {self.purse:,}"] if self.purse else []
+        return ", ".join(parts + [f"noise {self.noise:g}"] * bool(self.noise))
+
+    def seats_for(self, entrants: int) -> int:
+        return self.bidders
+
+    def rotation(self) -> int:
+        return self.bidders if self.budgets and len(set(self.budgets)) > 1 else 1
+
+    def has_oracle(self) -> bool:
+        return self.bidders == 2 and not self.noise and not self.purse
+
+    def informs(self, spite: float) -> bool:
+        """Whether a learner can tell what an arm that passes sooner would have earned.
+
+        A slip may overrule that pass. And the others would bid on without it, which decides their
+        profits and, if only the top two pay, whether it is among them.
+        """
+        return not self.noise and (self.bidders == 2 or (self.payment == "all" and spite == 0))
+
+    def seen_from(self, turn: int) -> "DollarAuction":
+        """The game with only the budget that a seat holds at some turn of the rotation."""
+        if not self.budgets:
+            return self
+        return self.model_copy(
+            update={"budget": self.budgets[turn % self.bidders], "budgets": None}
+        )
 
     def strategy(self, given: StrategyLike, name: str | None = None) -> Strategy:
         """A strategy from its name, a function of (mine, theirs), or a table of such states."""
@@ -44,28 +112,33 @@ class DollarAuction(Scenario):
         return from_rule(given, self.budget, name or getattr(given, "__name__", "table"))
 
     def arm_set(self, choice: ArmsLike | Hashable = "default") -> ArmSet:
-        """The set named "default" or "thresholds", or that of a list of strategies."""
+        """The set named "default", "thresholds" or "ladders(N)", or a list of strategies."""
         if isinstance(choice, ArmSet):
             choice = choice.strategies
         if isinstance(choice, str):
-            return _arm_set(self, choice.strip().lower())
+            return _arm_set(self.stake, self.budget, choice.strip().lower())
         if not isinstance(choice, Iterable):
             raise InputError(f"arms must be a list of strategies, not {choice!r}")
         listed = (each if isinstance(each, Hashable) else self.strategy(each) for each in choice)
-        return _arm_set(self, tuple(listed))
+        return _arm_set(self.stake, self.budget, tuple(listed))
 
     def play(self, first: StrategyLike, second: StrategyLike, starter: int = 0) -> Trace:
         """One auction between two strategies, players 0 and 1."""
-        trees = self.arm_set([first]).tree, self.arm_set([second]).tree
-        return Trace.of(self.stake, trees, int(bool(starter)))
+        trees = [
+            self.arm_set([each]).tree for each in ((second, first) if starter else (first, second))
+        ]
+        pair = Pair.of(self.stake, *trees)
+        play_pairs(pair, np.zeros((1, 1, 1, 2), np.int16))
+        answers = pair.floor.answers[: pair.floor.length].tolist()
+        return Trace(self.stake, int(bool(starter)), tuple(answers))
 
     def profits(self, rows: ArmsLike, columns: ArmsLike) -> tuple[Floats2, Floats2]:
         """Each player's expected profit for every pair of arms, with a fair coin for the start."""
         finals = endings(self.arm_set(rows), self.arm_set(columns)).astype(np.int64)
-        mine, theirs, earn = finals[..., 0], finals[..., 1], interpreted(profit)
+        mine, theirs = finals[..., 0], finals[..., 1]
         return (
-            earn(self.stake, mine, theirs).mean(axis=2),
-            earn(self.stake, theirs, mine).mean(axis=2),
+            profit(self.stake, mine, theirs).mean(axis=2),
+            profit(self.stake, theirs, mine).mean(axis=2),
         )
 
     def utility_range(self, spite: float = 0.0) -> tuple[float, float]:
@@ -75,10 +148,13 @@ class DollarAuction(Scenario):
 
 
 @functools.lru_cache(maxsize=1024)
-def _arm_set(game: DollarAuction, choice: str | tuple[StrategyLike, ...]) -> ArmSet:
+def _arm_set(stake: int, budget: int, choice: str | tuple[StrategyLike, ...]) -> ArmSet:
+    game = DollarAuction(stake=stake, budget=budget)
     if isinstance(choice, str):
+        if many := re.fullmatch(r"ladders\s*\(\s*(\d{1,9})\s*\)", choice):
+            return ArmSet(ladder_arms(stake, budget, int(many[1])), budget)
         if choice not in NAMED_SETS:
-            known = " or ".join(f'"{name}"' for name in NAMED_SETS)
+            known = ", ".join(f'"{name}"' for name in [*NAMED_SETS, "ladders(N)"])
             raise InputError(f"arms must be {known} or a list of strategies, not {choice!r}")
         return ArmSet(NAMED_SETS[choice](game.stake, game.budget), game.budget)
     return ArmSet(map(game.strategy, choice), game.budget)
@@ -87,4 +163,6 @@ def _arm_set(game: DollarAuction, choice: str | tuple[StrategyLike, ...]) -> Arm
 @functools.lru_cache(maxsize=64)
 def endings(rows: ArmSet, columns: ArmSet) -> Shorts4:
     """The last bids of every auction between two arm sets, by row, column, starter and player."""
-    return final_bids(rows.tree, columns.tree)
+    finals = np.zeros((len(rows), len(columns), 2, 2), np.int16)
+    play_pairs(Pair.of(0, rows.tree, columns.tree), finals)
+    return finals

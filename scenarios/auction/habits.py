@@ -6,7 +6,7 @@ is a stance and a y. The stance is the agent's last bid, except at the start of 
 
 import numpy as np
 
-from ..compiled import Floats, Floats2, Ints, Ints2, Record, inline, interpreted
+from ..compiled import Floats, Floats2, Ints, Ints2, Record, inline
 from ..compiled.lanes import zeros
 
 _MOST_MOVES = 1 << 20
@@ -40,7 +40,7 @@ class Habits(Record):
 
     def grow(self) -> None:
         """Make room for another auction's moves, if there is too little."""
-        if not interpreted(Habits.is_cramped)(self):
+        if not self.is_cramped():
             return
         if len(self.counts) >= _MOST_MOVES:
             self.full = True
@@ -62,6 +62,11 @@ class Habits(Record):
     def deferred(self) -> int:
         """The stance of a starter that deferred."""
         return self.budget + 1
+
+    @inline
+    def stance(self, last: int, asked: int, may_defer: bool) -> int:
+        """From its last bid, and whether it has been asked before in this auction."""
+        return last if last else self.deferred() if asked else self.opening() if may_defer else 0
 
     @inline
     def situation(self, stance: int, theirs: int) -> int:

@@ -1,131 +1,165 @@
-"""The rules of one dollar auction."""
+"""The rules of one dollar auction, for two bidders or more.
 
-from typing import NamedTuple, Protocol
+The players are asked in turn, each for a bid above the highest so far. Until somebody bids, a
+player that declines only defers; after that, it is out for good. The auction ends when all have
+declined to open, or when nobody is left who will and can top the highest bid. That bid takes the
+stake. The two highest bids are paid or, under the other rule, all of them.
+"""
+
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from ..compiled import Record, Shorts, Shorts4, inline, interpreted, kernel
+from ..compiled import Ints, Record, Shorts, Shorts4, Stream, inline, kernel
 from .tree import ROOT, BidTree
 
-
-class Answering(Protocol):
-    def answer(self, mine: int, theirs: int, opening: bool) -> int: ...
+_NO_DICE = Stream(state=0)
 
 
-class Log(Record):
-    """The answers given so far in an auction, the starter's first. A pass repeats the last."""
+class Cursor(Record):
+    """A player in an auction, which follows one arm through its bid tree."""
 
-    answers: Shorts
+    tree: BidTree
+    budget: int
+    """The most that it can bid in this auction."""
+    arm: int = 0
+    node: int = ROOT
+    last: int = 0
+    """Its last bid."""
+    out: bool = False
+    noise: float = 0.0
+    dice: Stream = _NO_DICE
+
+    @inline
+    def answer(self, theirs: int, may_defer: bool) -> int:
+        return self.tremble(self.follow(theirs), theirs)
+
+    @inline
+    def follow(self, theirs: int) -> int:
+        if self.noise:  # A slip leads off the tree.
+            return self.tree.look_up(self.arm, self.last, theirs)
+        bid, self.node = self.tree.follow(self.node, theirs, self.arm)
+        return bid
+
+    @inline
+    def tremble(self, bid: int, theirs: int) -> int:
+        """With noise, a bid may slip into a pass, and a pass into the least raise."""
+        if self.noise and self.dice.uniform() < self.noise:
+            return theirs + (bid == theirs)
+        return bid
+
+
+class Floor(Record):
+    """Where an auction is held: the order of play, and what has happened so far."""
+
+    stake: int
+    all_pay: bool
+    order: Ints
+    """The seats, from the starter on."""
     length: int = 0
+    seats: Shorts
+    answers: Shorts
+    """Who answered, and what, in turn. A pass repeats the highest bid."""
+    highest: int = 0
+    second: int = 0
 
     @classmethod
-    def blank(cls, budget: int) -> "Log":
-        return cls(answers=np.zeros(budget + 2, np.int16))
+    def of(cls, stake: int, budget: int, players: int = 2, all_pay: bool = False) -> "Floor":
+        seats, answers = np.zeros((2, budget + 2 * players), np.int16)
+        order = np.arange(players, dtype=np.int32)
+        return cls(stake=stake, all_pay=all_pay, order=order, seats=seats, answers=answers)
+
+    @inline
+    def shuffle(self, seating: Ints, coin: Stream) -> None:
+        """Draw the order of play."""
+        order = self.order
+        order[0] = seating[0]
+        for place in range(1, len(order)):
+            other = np.uint32(coin.below(place + 1))
+            order[place] = order[other]
+            order[other] = seating[place]
+
+    @inline
+    def hold(self, players: Sequence[Cursor]) -> int:
+        """Play one auction. Returns -1, or the seat that gave an illegal answer."""
+        count = left = len(players)
+        for seat in range(count):
+            players[seat].last, players[seat].out, players[seat].node = 0, False, ROOT
+        highest = second = turn = place = 0
+        while left > 1 and (highest > 0 or place < count):
+            place = place if place < count else 0
+            seat = int(self.order[np.uint32(place)])
+            player, place = players[seat], place + 1
+            if player.out:
+                continue
+            bid = highest
+            if highest < player.budget:
+                bid = player.answer(highest, highest == 0 and place < count)
+                if not highest <= bid <= player.budget:
+                    return seat
+                self.seats[np.uint32(turn)], self.answers[np.uint32(turn)] = seat, bid
+                turn += 1
+            if bid > highest:
+                player.last, highest, second = bid, bid, highest
+            elif highest:
+                player.out, left = True, left - 1
+        self.length, self.highest, self.second = turn, highest, second
+        return -1
+
+    @inline
+    def payment(self, bid: int) -> int:
+        return bid if self.all_pay or bid >= self.second else 0
+
+    @inline
+    def wins(self, bid: int) -> bool:
+        return bid > self.second
+
+    @inline
+    def utility(self, players: Sequence[Cursor], seat: int, spite: float) -> float:
+        """(1 − σ) × its own profit − σ × the others' mean profit, in the auction just held."""
+        own = self.stake * self.wins(players[seat].last) - self.payment(players[seat].last)
+        if spite == 0:
+            return float(own)
+        others = self.stake * (self.highest > 0) - own
+        for each in range(len(players)):
+            others -= self.payment(players[each].last)
+        return (1 - spite) * own - spite * others / (len(players) - 1)
 
 
 @inline
-def hold(starter: Answering, other: Answering, budget: int, log: Log) -> tuple[int, int]:
-    """Play one auction, and return the starter's last bid and the other's.
-
-    After an illegal answer it returns -1 for whoever gave it.
-    """
-    mover, waiter = starter, other
-    mine = theirs = turn = 0
-    log.length = 0
-    while theirs < budget:
-        bid = mover.answer(mine, theirs, turn == 0)
-        if not theirs <= bid <= budget:
-            mine = -1
-            break
-        log.answers[np.uint32(turn)] = bid
-        log.length = turn + 1
-        if bid == theirs and turn > 0:
-            break
-        mover, waiter, mine, theirs = waiter, mover, theirs, bid
-        turn += 1
-    return (theirs, mine) if turn & 1 else (mine, theirs)
-
-
-@inline
-def profit(stake: int, mine: int, theirs: int) -> int:
-    """Both players pay their last bid, and the higher one takes the stake."""
+def profit(stake: int, mine: Any, theirs: Any) -> Any:
+    """Between two players, from their last bids or from arrays of them."""
     return stake * (mine > theirs) - mine
 
 
 @inline
 def utility(stake: int, spite: float, mine: int, theirs: int) -> float:
-    """(1 − σ) × my profit − σ × my opponent's, when the auction ends at these bids."""
-    return (1 - spite) * profit(stake, mine, theirs) - spite * profit(stake, theirs, mine)
+    """The same for utility, which is how deviations are priced without holding an auction."""
+    return float((1 - spite) * profit(stake, mine, theirs) - spite * profit(stake, theirs, mine))
 
 
-class Cursor(Record):
-    """One arm on its way through its bid tree."""
-
-    tree: BidTree
-    arm: int = 0
-    node: int = ROOT
-
-    @inline
-    def answer(self, mine: int, theirs: int, opening: bool) -> int:
-        bid, self.node = self.tree.follow(self.node, theirs, self.arm)
-        return bid
-
-
-@kernel
-def _play_pairs(rows: Cursor, columns: Cursor, log: Log, finals: Shorts4) -> None:
-    for row in range(rows.tree.arms):
-        for column in range(columns.tree.arms):
-            for starter in range(2):
-                rows.arm, columns.arm = row, column
-                rows.node = columns.node = ROOT
-                first, second = (columns, rows) if starter else (rows, columns)
-                ending = finals[row, column, starter]
-                ending[starter], ending[1 - starter] = hold(first, second, rows.tree.budget, log)
-
-
-def final_bids(rows: BidTree, columns: BidTree) -> Shorts4:
-    """The last bids of every auction between two arm sets, by row, column, starter and player."""
-    finals = np.zeros((rows.arms, columns.arms, 2, 2), np.int16)
-    _play_pairs(Cursor(tree=rows), Cursor(tree=columns), Log.blank(rows.budget), finals)
-    return finals
-
-
-@kernel
-def _play_once(starter: Cursor, other: Cursor, log: Log) -> None:
-    hold(starter, other, starter.tree.budget, log)
-
-
-class Trace(NamedTuple):
-    """One auction between players 0 and 1."""
-
-    stake: int
-    starter: int
-    answers: tuple[int, ...]
+class Pair(Record):
+    floor: Floor
+    players: tuple[Cursor, ...]
 
     @classmethod
-    def of(cls, stake: int, trees: tuple[BidTree, BidTree], starter: int) -> "Trace":
-        """The auction between the first arms of two trees."""
-        log = Log.blank(trees[0].budget)
-        _play_once(Cursor(tree=trees[starter]), Cursor(tree=trees[1 - starter]), log)
-        return cls(stake, starter, tuple(log.answers[: log.length].tolist()))
+    def of(cls, stake: int, first: BidTree, second: BidTree) -> "Pair":
+        players = tuple(Cursor(tree=tree, budget=tree.budget) for tree in (first, second))
+        return cls(floor=Floor.of(stake, max(first.budget, second.budget)), players=players)
 
-    @property
-    def moves(self) -> list[tuple[int, int | str]]:
-        """Each player's action in turn: a bid, "defer" or "pass"."""
-        pairs = enumerate(zip((0, *self.answers), self.answers, strict=False))
-        return [
-            ((self.starter + turn) % 2, bid if bid > standing else "pass" if turn else "defer")
-            for turn, (standing, bid) in pairs
-        ]
 
-    @property
-    def bids(self) -> tuple[int, int]:
-        """Each player's last bid."""
-        last = {player: action for player, action in self.moves if isinstance(action, int)}
-        return last.get(0, 0), last.get(1, 0)
+@kernel
+def play_pairs(pair: Pair, finals: Shorts4) -> None:
+    """Fill in the last bids of each auction, by row, column, starter and player.
 
-    @property
-    def profits(self) -> tuple[int, int]:
-        first, second = self.bids
-        earn = interpreted(profit)
-        return earn(self.stake, first, second), earn(self.stake, second, first)
+    With one starter only, that is player 0, and the floor is left with the last auction.
+    """
+    rows, columns, order = pair.players[0], pair.players[1], pair.floor.order
+    for row in range(finals.shape[0]):
+        for column in range(finals.shape[1]):
+            for starter in range(finals.shape[2]):
+                rows.arm, columns.arm, order[0], order[1] = row, column, starter, 1 - starter
+                pair.floor.hold(pair.players)
+                ending = finals[row, column, starter]
+                ending[0], ending[1] = rows.last, columns.last

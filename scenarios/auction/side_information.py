@@ -3,13 +3,15 @@
 import numpy as np
 
 from ..base import SideInformation
-from ..compiled import Bits2, Record, inline
+from ..compiled import Bits2, Record, Shorts4, inline
 from ..compiled.vectors import bit_rows, has
 from ..fleet import Sightings
 from .arms import ArmSet
 from .tree import BidTree
 
 NONE, PREFIX, TRACE = range(3)
+
+_NO_FINALS = np.zeros((1, 1, 2, 2), np.int16)
 
 
 class Informant(Record):
@@ -31,6 +33,9 @@ class Informant(Record):
     idle: Bits2
     """Under the prefix rule, the one set of arms that are revealed by every arm."""
 
+    finals: Shorts4 = _NO_FINALS
+    """For the oracle: the last bids, by the rival's arm, the learner's, starter and player."""
+
     @classmethod
     def of(cls, arms: ArmSet, rule: SideInformation, spiteful: bool) -> "Informant":
         told = traced = Sightings.blank(min(len(arms), arms.budget) + 1, len(arms))
@@ -49,15 +54,13 @@ class Informant(Record):
         """The arms at a node that pass at this bid would have earned this reward."""
         members, traced, index = self.tree.members, self.traced, np.uint32(self.count)
         first, last = self.tree.branches(node, theirs)
-        anyone = np.uint64(0)
         for word in range(members.shape[1]):
             passing = traced.witnesses[index, word] = members[np.uint32(node), word]
             for branch in range(first, last):
                 passing &= ~members[np.uint32(self.tree.child[np.uint32(branch)]), word]
             traced.arms[index, word] = passing
-            anyone |= passing
         traced.reward[index], traced.loss[index] = reward, 1 - reward
-        self.count += anyone != 0
+        self.count += 1
 
     @inline
     def see_ending(self, node: int, reward: float) -> None:

@@ -1,17 +1,18 @@
 """Exact solutions of a single auction."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiled import Longs2, interpreted
+from ..compiled import Longs2
 from ..compiled.lanes import zeros
 from ..zero_sum import Minimax, solve_zero_sum
 from .deviations import best_reply_total
 from .game import ArmsLike, DollarAuction, StrategyLike
-from .rules import Trace, profit
+from .rules import profit
 from .strategies import Strategy
+from .trace import Trace
 
 
 def subgame_perfect(game: DollarAuction) -> Longs2:
@@ -46,11 +47,11 @@ def best_response(
     Ties go to the responder's profit, and then to the opponent's.
     """
     rival: Strategy = game.strategy(opponent)
-    budget, earn = game.budget, interpreted(profit)
+    budget = game.budget
 
-    def rank(mine: object, theirs: object) -> np.ndarray:
+    def rank(mine: Any, theirs: Any) -> np.ndarray:
         """Utility, then the tie-breaks, as complex numbers, which NumPy compares in that order."""
-        own, other = earn(game.stake, mine, theirs), earn(game.stake, theirs, mine)
+        own, other = profit(game.stake, mine, theirs), profit(game.stake, theirs, mine)
         tie_break = own * (game.stake + budget) + other
         return np.asarray(np.round((1 - spite) * own - spite * other, 9) + 1j * tie_break)
 
@@ -85,7 +86,9 @@ def best_reply_value(game: DollarAuction, mix: Mapping[str, float], spite: float
     """
     plays = zeros(2 * len(mix), 1)
     plays[::2, 0] = list(mix.values())
-    total = best_reply_total(game.arm_set(list(mix)).tree, game.stake, float(spite), plays)
+    total = best_reply_total(
+        game.arm_set(list(mix)).tree, game.stake, game.budget, float(spite), plays
+    )
     return float(total[:, 0].mean() / plays.sum())
 
 

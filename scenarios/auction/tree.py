@@ -11,7 +11,7 @@ import collections
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import Bits2, Ints, Longs, Record, Shorts, inline
+from ..compiled import Bits2, Flags, Ints, Longs, Record, Shorts, inline
 from ..compiled.vectors import bit_rows, has
 from ..errors import InputError
 from .strategies import ANY, decode
@@ -29,6 +29,8 @@ class BidTree(Record):
     """The arms at each node."""
     bounds: Ints
     """Where the branches of each node and y begin."""
+    passes: Flags
+    """Whether any arm passes, at each node and y."""
     bid: Shorts
     child: Ints
     # An *arrival* is a node with the bid that led there. They are sorted by node, then by bid.
@@ -37,11 +39,30 @@ class BidTree(Record):
     arrival_bid: Shorts
     arrival_bounds: Ints
     """Where each node's arrivals begin."""
+    moves: Longs
+    move_bounds: Ints
+    makers: Bits2
+    """The arms that make each move, for play that leaves the tree."""
 
     @inline
     def branches(self, node: int, theirs: int) -> tuple[int, int]:
         state = np.uint32(node * self.budget + theirs)
         return int(self.bounds[state]), int(self.bounds[state + 1])
+
+    @inline
+    def has_passes(self, node: int, theirs: int) -> bool:
+        return bool(self.passes[np.uint32(node * self.budget + theirs)])
+
+    @inline
+    def look_up(self, arm: int, mine: int, theirs: int) -> int:
+        """An arm's answer at any state."""
+        for index in range(self.move_bounds[theirs], self.move_bounds[theirs + 1]):
+            move = self.moves[index]
+            if (move >> 16 & ANY == mine or move >> 16 & ANY == ANY) and has(
+                self.makers[index], arm
+            ):
+                return int(move & ANY)
+        return theirs
 
     @inline
     def follow(self, node: int, theirs: int, arm: int) -> tuple[int, int]:
@@ -58,7 +79,8 @@ class BidTree(Record):
 
 def grow_tree(moves: Longs, makes: NDArray[np.bool_], budget: int) -> BidTree:
     """The tree of the arms that make these moves. Sets of arms are Python's integers here."""
-    makers = [int.from_bytes(row.tobytes(), "little") for row in bit_rows(makes.T)]
+    rows = bit_rows(makes.T)
+    makers = [int.from_bytes(row.tobytes(), "little") for row in rows]
     by_mine: dict[int, dict[tuple[int, int], int]] = collections.defaultdict(dict)
     mindful = openers = 0  # The arms that ever look at their own last bid, and those that open.
     for x, y, z, arms in zip(*(each.tolist() for each in decode(moves)), makers, strict=True):
@@ -98,7 +120,13 @@ def grow_tree(moves: Longs, makes: NDArray[np.bool_], budget: int) -> BidTree:
     arrivals, arrival = np.unique(reached.astype(np.int64), return_inverse=True)
     octets = -(-len(makes) // 64) * 8
     members = bytearray().join(arms.to_bytes(octets, "little") for arms, _ in nodes)
+    sizes = np.array([arms.bit_count() for arms, _ in nodes], np.int16)
+    staying = np.bincount(state, sizes[np.array(child)], len(nodes) * budget)
     return BidTree(
+        passes=(staying.reshape(-1, budget) < sizes[:, None]).ravel(),
+        moves=moves,
+        move_bounds=_bounds(moves >> 32, budget),
+        makers=rows,
         arms=len(makes),
         budget=budget,
         members=np.frombuffer(members, np.uint64).reshape(len(nodes), -1),

@@ -1,9 +1,10 @@
 """All that touches numba's internals. The rest of the package is plain Python with decorators."""
 
 from .hooks import Callback, call, call_from_python, hook_address
-from .jit import inline, interpreted, is_compiled, kernel
+from .jit import inline, is_compiled, kernel
 from .records import (
     Bits2,
+    Flags,
     Floats,
     Floats2,
     Floats3,
@@ -23,6 +24,7 @@ from .streams import Stream
 __all__ = [
     "Bits2",
     "Callback",
+    "Flags",
     "Floats",
     "Floats2",
     "Floats3",
@@ -41,7 +43,6 @@ __all__ = [
     "call_from_python",
     "hook_address",
     "inline",
-    "interpreted",
     "is_compiled",
     "kernel",
 ]

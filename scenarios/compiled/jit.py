@@ -18,7 +18,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import caching, compiler, serialize
+from numba.core import caching, compiler, registry, serialize
 from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -28,14 +28,20 @@ OPTIONS = {"error_model": "numpy", "_nrt": False}
 INLINE = {**OPTIONS, "forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
+class _Helper(registry.CPUDispatcher):  # type: ignore[misc]
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        """Its compiled code has no way in from Python, and numba would jump there all the same."""
+        return self.py_func(*arguments, **keywords)
+
+
 def inline(function: Function) -> Function:
-    """Compile a helper into each of its compiled callers. Python cannot call it."""
-    return cast(Function, numba.njit(**INLINE)(function))
+    """Compile a helper into each of its compiled callers.
 
-
-def interpreted(helper: Function) -> Callable[..., Any]:
-    """An inline helper that calls no others, as Python runs it: on numbers or on whole arrays."""
-    return cast(Callable[..., Any], helper.py_func)  # type: ignore[attr-defined]
+    Python runs it as it is written, on numbers or on whole arrays, unless it uses lanes.
+    """
+    helper = numba.njit(**INLINE)(function)
+    helper.__class__ = _Helper
+    return cast(Function, helper)
 
 
 def kernel(function: Function) -> Function:

@@ -17,9 +17,12 @@ from numba import extending, types
 from numba.core import imputils
 from numba.core.typing import templates
 
-from .records import Floats, array_at
+from .records import WORD, Floats, address_of, array_at
 
 LANES = 8
+
+ROUNDER = 1.5 * 2**52
+"""Adding this to a float rounds it to a whole number."""
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _INDEX = ir.IntType(32)
@@ -35,7 +38,7 @@ def zeros(*shape: int) -> Floats:
     shape = (*shape[:-1], padded(shape[-1]))
     size = math.prod(shape)
     spare = np.zeros(size + LANES)
-    skip = -spare.ctypes.data // 8 % LANES
+    skip = -address_of(spare) // 8 % LANES
     return spare[skip : skip + size].reshape(shape)
 
 
@@ -135,6 +138,9 @@ def where(typing: Any, bits: Any, at: Any, chosen: Any, other: Any) -> Any:
         words = context.make_array(bits)(context, builder, values[0]).data
         octets = builder.bitcast(words, ir.IntType(8).as_pointer())
         octet = builder.load(builder.gep(octets, [builder.lshr(values[1], values[1].type(3))]))
+        if LANES < 8:
+            shift = builder.trunc(builder.and_(values[1], values[1].type(7)), octet.type)
+            octet = builder.trunc(builder.lshr(octet, shift), ir.IntType(LANES))
         mask = builder.bitcast(octet, ir.VectorType(ir.IntType(1), LANES))
         return builder.select(mask, *_both(context, builder, signature, values))
 
@@ -153,13 +159,38 @@ def larger(typing: Any, first: Any, second: Any) -> Any:
 
 
 @_intrinsic
-def lane(typing: Any, lanes: Any, index: Any) -> Any:
-    """lane(lanes, index): one of the eight."""
+def head(typing: Any, count: Any, chosen: Any, other: Any) -> Any:
+    """head(count, chosen, other): `chosen` in the first `count` lanes, and `other` in the rest."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.extract_element(*values)
+        limit = _spread(context, builder, None, None, builder.sitofp(values[0], _VECTOR.element))
+        mask = builder.fcmp_ordered("<", _VECTOR([float(i) for i in range(LANES)]), limit)
+        return builder.select(mask, *_both(context, builder, signature, values))
 
-    return types.float64(_LANES, types.int64), generate
+    return _LANES(types.int64, chosen, other), generate
+
+
+@_intrinsic
+def count_up_to(typing: Any, lanes: Any, limit: Any) -> Any:
+    """count_up_to(lanes, limit): how many lanes are at most the limit."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        mask = builder.fcmp_ordered("<=", *_both(context, builder, signature, values))
+        return builder.ctpop(builder.zext(builder.bitcast(mask, ir.IntType(LANES)), WORD))
+
+    return types.int64(_LANES, types.float64), generate
+
+
+@_intrinsic
+def power_of_two(typing: Any, shifted: Any) -> Any:
+    """power_of_two(n + ROUNDER): 2 to the n, for whole n, which that sum holds in its last bits."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        words = ir.VectorType(WORD, LANES)
+        exponents = builder.add(builder.bitcast(values[0], words), words([1023] * LANES))
+        return builder.bitcast(builder.shl(exponents, words([52] * LANES)), _VECTOR)
+
+    return _LANES(_LANES), generate
 
 
 @_intrinsic
@@ -168,7 +199,7 @@ def add_up(typing: Any, lanes: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         sums = values[0]
-        for step in (4, 2, 1):
+        for step in (4, 2, 1)[LANES < 8 :]:
             sums = builder.fadd(sums, _shuffle(builder, sums, [i ^ step for i in range(LANES)]))
         return builder.extract_element(sums, _INDEX(0))
 

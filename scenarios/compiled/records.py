@@ -5,8 +5,10 @@ nothing, and reads a field where it uses it. Methods marked `@inline` are compil
 callers; the others are ordinary Python.
 """
 
+import ctypes
 import inspect
 import operator
+import struct
 from typing import Annotated, Any, ClassVar, dataclass_transform, get_args, get_origin
 
 import numba
@@ -20,6 +22,7 @@ from numpy.typing import NDArray
 Floats = Annotated[NDArray[np.float64], types.float64[::1]]
 Floats2 = Annotated[NDArray[np.float64], types.float64[:, ::1]]
 Floats3 = Annotated[NDArray[np.float64], types.float64[:, :, ::1]]
+Flags = Annotated[NDArray[np.bool_], types.boolean[::1]]
 Shorts = Annotated[NDArray[np.int16], types.int16[::1]]
 Shorts2 = Annotated[NDArray[np.int16], types.int16[:, ::1]]
 Shorts3 = Annotated[NDArray[np.int16], types.int16[:, :, ::1]]
@@ -32,6 +35,14 @@ Longs3 = Annotated[NDArray[np.int64], types.int64[:, :, ::1]]
 Bits2 = Annotated[NDArray[np.uint64], types.uint64[:, ::1]]
 
 WORD = ir.IntType(64)
+
+
+def address_of(memory: Any) -> int:
+    """Where an array's or a buffer's data begins. The first way is several times as fast."""
+    try:
+        return ctypes.addressof(ctypes.c_char.from_buffer(memory))
+    except (TypeError, ValueError):  # It is read-only, or empty.
+        return int(memory.ctypes.data)
 
 
 class RecordType(types.Type):  # type: ignore[misc]
@@ -101,7 +112,7 @@ class _Several:
 
     def __set__(self, record: Any, value: Any) -> None:
         addresses = np.array([each.address for each in value], np.int64)
-        record._ints[self.offset], record._ints[self.offset + 1] = addresses.ctypes.data, len(value)
+        record._ints[self.offset], record._ints[self.offset + 1] = address_of(addresses), len(value)
         record.__dict__[self.name], record.__dict__[f"_{self.name}"] = tuple(value), addresses
 
 
@@ -112,14 +123,14 @@ class _Array:
         self.offset, self.name, self.type = offset, name, kind
         self.words = 1 + kind.ndim
         self.form = (np.dtype(kind.dtype.name), kind.ndim, True)
+        self.layout = f"{self.words}q"
 
     def __set__(self, record: Any, value: Any) -> None:
         if (value.dtype, value.ndim, value.flags.c_contiguous) != self.form:
             raise TypeError(f"{type(record).__name__}.{self.name} must be an {self.type}")
-        words = record._ints
-        words[self.offset] = value.ctypes.data
-        for offset, length in enumerate(value.shape, self.offset + 1):
-            words[offset] = length
+        struct.pack_into(
+            self.layout, record._ints, 8 * self.offset, address_of(value), *value.shape
+        )
         record.__dict__[self.name] = value
 
 
@@ -132,29 +143,35 @@ class Record:
 
     _fields: ClassVar[dict[str, _Number | _Nested | _Several | _Array]] = {}
     _defaults: ClassVar[dict[str, Any]] = {}
+    _required: ClassVar[set[str]] = set()
     _size: ClassVar[int] = 0
     _numba_type_: ClassVar[RecordType]
 
     def __init_subclass__(cls) -> None:
         cls._fields, cls._defaults = dict(cls._fields), dict(cls._defaults)
+        cls._required = set(cls._required)
         cls._numba_type_ = RecordType(cls)
         for name, annotation in inspect.get_annotations(cls, eval_str=True).items():
-            if name in vars(cls):
+            if name not in vars(cls):
+                cls._required.add(name)
+            elif (
+                not isinstance(vars(cls)[name], int | float) or vars(cls)[name]
+            ):  # A new record is all zeros already.
                 cls._defaults[name] = vars(cls)[name]
             cls._fields[name] = field = _field(cls._size, name, annotation)
             cls._size += field.words
             setattr(cls, name, field)
 
     def __init__(self, **values: Any) -> None:
-        values = self._defaults | values
-        if values.keys() != self._fields.keys():
-            wrong = ", ".join(sorted(values.keys() ^ self._fields.keys()))
+        if not self._required <= values.keys() <= self._fields.keys():
+            wrong = ", ".join(
+                sorted(self._required - values.keys() | values.keys() - self._fields.keys())
+            )
             raise TypeError(f"{type(self).__name__} has missing or unknown fields: {wrong}")
-        words = np.zeros(self._size, np.int64)
-        self._ints = words.data
-        self._floats = words.view(np.float64).data
-        self.address: int = words.ctypes.data
-        for name, value in values.items():
+        words = memoryview(bytearray(8 * self._size or 8))
+        self._ints, self._floats = words.cast("q"), words.cast("d")
+        self.address = address_of(words)
+        for name, value in (self._defaults | values).items():
             setattr(self, name, value)
 
 
@@ -231,7 +248,7 @@ def _constant(builder: Any, record: Any, offset: int, kind: Any = WORD) -> Any:
 
 def array_at(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any]) -> Any:
     """The code for a contiguous array over memory that Python owns."""
-    size = WORD(kind.dtype.bitwidth // 8)
+    size = WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
     strides = [size]
     for length in reversed(shape[1:]):
         strides.insert(0, builder.mul(strides[0], length))

@@ -1,10 +1,24 @@
 """What learners do with a padded vector over their arms. A set of arms is a row of bits."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from .jit import inline
-from .lanes import LANES, add_up, lane, load, spread, store, where
+from .lanes import (
+    LANES,
+    ROUNDER,
+    add_up,
+    count_up_to,
+    head,
+    larger,
+    load,
+    power_of_two,
+    spread,
+    store,
+    where,
+)
 from .records import Bits2, Floats
 
 Bits = NDArray[np.uint64]
@@ -66,26 +80,59 @@ def blend(result: Floats, a: float, first: Floats, b: float, second: Floats) -> 
 
 
 @inline
-def draw(weights: Floats, uniform: float) -> int:
-    """An arm, with a chance in proportion to its weight, given a uniform number in [0, 1).
+def dot(first: Floats, second: Floats) -> float:
+    """The sum of the products, arm by arm."""
+    sums = spread(0.0)
+    for at in range(0, len(first), LANES):
+        sums += load(first, at) * load(second, at)
+    return float(add_up(sums))
 
-    It picks a lane, then a block within that lane. Neither search branches on the data, because a
-    wrongly predicted branch costs more than looking at every arm.
-    """
+
+@inline
+def _decay(exponent: Floats) -> Floats:
+    """exp(−x) for lanes that are not negative, to 14 digits. It stops falling at x = 500."""
+    x = larger(0.0 - exponent, -500.0)
+    shifted = x * (1 / math.log(2)) + ROUNDER
+    rest = x - (shifted - ROUNDER) * math.log(2)
+    series = spread(1.0)
+    for term in range(11, 0, -1):
+        series = series * (rest * (1 / term)) + 1.0
+    return series * power_of_two(shifted)  # type: ignore[no-any-return]
+
+
+@inline
+def soften(weights: Floats, losses: Floats, arms: int, rate: float) -> float:
+    """weights ∝ exp(−rate × losses), summing to 1. Returns −ln Σ exp(−rate × losses) / rate."""
+    least = np.inf
+    for arm in range(arms):
+        least = min(least, losses[np.uint32(arm)])
     sums = spread(0.0)
     for at in range(0, len(weights), LANES):
-        sums += load(weights, at)
-    rest = uniform * add_up(sums)
-    column, within = 0, 0.0
-    for index in range(LANES):
-        reached = (rest >= 0) & (lane(sums, index) > 0)
-        column = index if reached else column
-        within = rest if reached else within
-        rest -= lane(sums, index)
-    arm = column
-    if len(weights) > LANES:
-        for at in range(0, len(weights), LANES):
-            weight = weights[np.uint64(at + column)]
-            arm = at + column if (within >= 0) & (weight > 0) else arm
-            within -= weight
+        block = head(arms - at, _decay((load(losses, at) - least) * rate), 0.0)
+        store(weights, at, block)
+        sums += block
+    weight = add_up(sums)
+    for at in range(0, len(weights), LANES):
+        store(weights, at, load(weights, at) * (1 / weight))
+    return float(least - math.log(weight) / rate)
+
+
+@inline
+def accumulate(running: Floats, chances: Floats) -> None:
+    """Prepare to draw by these chances."""
+    so_far = 0.0
+    for arm in range(len(chances)):
+        so_far += chances[arm]
+        running[arm] = so_far
+
+
+@inline
+def draw(running: Floats, uniform: float) -> int:
+    """An arm, given accumulated chances and a uniform number in [0, 1).
+
+    Counting is faster than searching, because a wrongly predicted branch costs many lanes.
+    """
+    target, arm = uniform * running[np.uint32(len(running) - 1)], 0
+    for at in range(0, len(running), LANES):
+        arm += count_up_to(load(running, at), target)
     return arm

@@ -2,13 +2,12 @@
 
 import dataclasses
 import functools
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import Floats, Ints
-from ..fleet import even_mix
+from ..base import EvenExploration, blind
+from ..compiled import Ints
 from .roads import Roads
 
 
@@ -17,14 +16,6 @@ class Detour:
     """As a choice of arms: the routes that cost at most 1 + `most` times the cheapest."""
 
     most: float
-
-
-class RouteGraph(NamedTuple):
-    """A route reveals only itself or, under full feedback, all. Either way, q is even."""
-
-    mix: Floats
-    coverage: Floats | float
-    independence: Ints | int
 
 
 class RouteArms:
@@ -68,10 +59,18 @@ class RouteArms:
     def _names(self, pair: int) -> tuple[str, ...]:
         return tuple(map(self.roads.route_name, self.route[slice(*self.slot_bounds[pair:][:2])]))
 
-    def exploration(self, spiteful: bool = False) -> RouteGraph:
-        if self.full_feedback:
-            return RouteGraph(even_mix(self.counts), 1.0, 1)
-        return RouteGraph(even_mix(self.counts), 1 / self.counts, self.counts)
+    def links_of(self, learner: int) -> tuple[tuple[int, ...], ...]:
+        """The links of each of a driver's routes, by their place in the network."""
+        return self._links(int(self.pair[learner]))
+
+    @functools.lru_cache(maxsize=1)  # noqa: B019
+    def _links(self, pair: int) -> tuple[tuple[int, ...], ...]:
+        routes = self.route[slice(*self.slot_bounds[pair:][:2])]
+        return tuple(tuple(self.roads.choices.routes[route].tolist()) for route in routes)
+
+    def exploration(self, spiteful: bool = False) -> EvenExploration:
+        alone = blind(self.counts)
+        return alone._replace(coverage=1.0, independence=1) if self.full_feedback else alone
 
     def solved(self, rng: np.random.Generator) -> Ints:
         """An arm for each driver, sharing them out as nearly as can be as the equilibrium does.

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from ..compiled import Floats, Ints, Longs, Record, inline, kernel
+from ..compiled import Floats, Ints, Longs, Record, Stream, inline, kernel
 from ..compiled.lanes import LANES, load, padded, store, zeros
 from ..compiled.vectors import bit_rows
 from ..fleet import Hooks, Outcomes, Sightings
 from .arms import RouteArms
+from .link_feedback import NO_SEGMENTS, Segments
 from .motives import Motive
 
 
@@ -17,14 +18,18 @@ def outcomes_for(arms: RouteArms, informed: bool) -> Outcomes:
     payoff, reward, loss = np.zeros((3, slots))
     bounds = np.arange(slots + 1)
     sightings = Sightings(
-        arms=alone[arms.rank], witnesses=alone[arms.rank], reward=reward, loss=loss
+        arms=alone[arms.rank],
+        witnesses=alone[arms.rank],
+        reward=reward,
+        loss=loss,
+        share=np.ones(slots),
     )
     if informed:
         bounds = np.append(0, sizes.cumsum())
         seen = alone[np.arange(bounds[-1]) - bounds[:-1].repeat(sizes)]
-        rewards, losses = np.zeros((2, len(seen)))
+        rewards, losses, shares = np.ones((3, len(seen)))
         sightings = Sightings(
-            arms=seen, witnesses=~np.zeros_like(seen), reward=rewards, loss=losses
+            arms=seen, witnesses=~np.zeros_like(seen), reward=rewards, loss=losses, share=shares
         )
     return Outcomes(
         slot=arms.slot_bounds[arms.pair],
@@ -41,9 +46,17 @@ class Convoy(Record):
     hooks: Hooks
     motive: Motive
     informed: bool
+    """Whether it has full feedback."""
+    segments: Segments = NO_SEGMENTS
+    dice: Stream
+    """The referee's, for the drivers that stray."""
     drivers: Ints
     """How many each pair has."""
     slot_bounds: Ints
+    first_slot: Ints
+    """Each driver's."""
+    by_route: Outcomes
+    """The fleet's own outcomes, unless it has feedback by link."""
     route: Ints
     """Each slot's route."""
     scale: Floats
@@ -64,16 +77,21 @@ class Convoy(Record):
 
     @classmethod
     def of(
-        cls, arms: RouteArms, hooks: Hooks, motive: Motive, informed: bool, exact: bool
+        cls, arms: RouteArms, hooks: Hooks, motive: Motive, informed: bool, exact: bool, seed: int
     ) -> "Convoy":
         width = int(padded(np.diff(motive.routes.pair_bounds)) @ arms.drivers.astype(np.int64))
-        costs = arms.roads.pair_costs
+        costs, by_route = arms.roads.pair_costs, hooks.fleet.outcomes
+        if not by_route.stride:
+            by_route = outcomes_for(arms, informed=False)
         return cls(
             hooks=hooks,
             motive=motive,
             informed=informed,
+            dice=Stream(state=seed),
             drivers=arms.drivers,
             slot_bounds=arms.slot_bounds,
+            first_slot=by_route.slot,
+            by_route=by_route,
             route=arms.route,
             scale=np.where(costs > 0, costs, costs.mean() or 1.0),
             takers=np.zeros(len(arms.route), np.int64),
@@ -88,8 +106,13 @@ class Convoy(Record):
         fleet, takers = self.hooks.fleet, self.takers
         for slot in range(len(takers)):
             takers[slot] = 0
+        for stray in range(fleet.size if fleet.noise else 0):
+            strays = self.dice.uniform() < fleet.noise
+            fleet.taken[stray] = (
+                self.dice.below(fleet.arms[stray]) if strays else fleet.chosen[stray]
+            )
         for driver in range(fleet.size):
-            takers[np.uint32(fleet.outcomes.slot[driver] + fleet.chosen[driver])] += 1
+            takers[np.uint32(self.first_slot[driver] + fleet.taken[driver])] += 1
         for slot in range(len(takers)):
             route_takers[self.route[slot]] += takers[slot]
             self.all_takers[slot] += takers[slot]
@@ -103,7 +126,7 @@ class Convoy(Record):
     @inline
     def arrive(self, route_costs: Floats) -> None:
         """Write each slot's outcome, and add up the seat's cost."""
-        outcomes, motive, routes = self.hooks.fleet.outcomes, self.motive, self.motive.routes
+        outcomes, motive, routes = self.by_route, self.motive, self.motive.routes
         cost = total_loss = 0.0
         for pair in range(len(self.drivers)):
             first, last = self.slot_bounds[pair], self.slot_bounds[pair + 1]
@@ -127,9 +150,24 @@ class Convoy(Record):
         self.total_loss += total_loss
 
     @inline
+    def show_links(self, flows: Floats, link_costs: Floats) -> None:
+        """Under feedback by link, give each driver an outcome of its own."""
+        fleet, outcomes, by_route = self.hooks.fleet, self.hooks.fleet.outcomes, self.by_route
+        for driver in range(fleet.size):
+            slot = self.first_slot[driver] + fleet.taken[driver]
+            outcomes.payoff[driver], outcomes.loss[driver] = (
+                by_route.payoff[slot],
+                by_route.loss[slot],
+            )
+            outcomes.reward[driver] = by_route.reward[slot]
+        for link in range(len(link_costs)):
+            outcomes.links[link] = link_costs[link]
+        self.segments.tell(fleet, self.motive, flows, self.scale)
+
+    @inline
     def look_back(self) -> None:
         """Add to each driver's regrets."""
-        chosen, routes, regrets = self.hooks.fleet.chosen, self.motive.routes, self.regrets
+        chosen, routes, regrets = self.hooks.fleet.taken, self.motive.routes, self.regrets
         driver = start = 0
         for pair in range(len(self.drivers)):
             first, first_route = self.slot_bounds[pair], routes.pair_bounds[pair]

@@ -11,7 +11,7 @@ import pydantic
 from ..base import Scenario
 from ..compiled import Ints
 from ..errors import InputError
-from ..settings import Real, Whole, relative
+from ..settings import Real, Share, Whole, relative
 from .arms import Detour, RouteArms
 from .network import Network
 from .readers import read_network
@@ -46,7 +46,9 @@ class Congestion(Scenario):
     """About this many share the demand. The default is one for each trip."""
     routes: Annotated[Whole, pydantic.Field(ge=1, le=64)] = 4
     """At least this many for each pair, where they exist."""
-    feedback: Literal["bandit", "full"] = "bandit"
+    feedback: Literal["bandit", "links", "full"] = "bandit"
+    noise: Share = 0.0
+    """The chance that a driver strays, onto any of its routes."""
     seats: Annotated[int | Literal["all"], pydantic.PlainValidator(_check_seats)] = 2
     toll_factor: Annotated[Real, pydantic.Field(ge=0)] = 0.0
     distance_factor: Annotated[Real, pydantic.Field(ge=0)] = 0.0
@@ -92,7 +94,8 @@ class Congestion(Scenario):
         return self.equilibrium.total_cost / least if least else 1.0
 
     def title(self) -> str:
-        return f"Congestion on {self._roads.network.name}, {self.feedback} feedback"
+        noise = f", noise {self.noise:g}" * bool(self.noise)
+        return f"Congestion on {self._roads.network.name}, {self.feedback} feedback{noise}"
 
     def seats_for(self, entrants: int) -> int:
         return entrants if self.seats == "all" else self.seats
@@ -140,7 +143,7 @@ class Congestion(Scenario):
         return files | self.model_dump(mode="json", exclude={"network", "demand"})
 
     def identity(self) -> Any:
-        settings = self.model_dump(include={"drivers", "routes", "feedback"})
+        settings = self.model_dump(include={"drivers", "routes", "feedback", "noise"})
         return [self.table, self._roads.network.digest, settings]
 
     def notes(self) -> tuple[str, ...]:

@@ -87,6 +87,8 @@ def play(traffic: Traffic, until: int) -> int:
         for seat in range(seats):
             convoy = convoys[seat]
             convoy.arrive(traffic.route_costs)
+            if len(convoy.segments.drivers):
+                convoy.show_links(traffic.flows, traffic.link_costs)
             convoy.look_back()
             if not convoy.hooks.learn():
                 return seat

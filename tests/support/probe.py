@@ -3,7 +3,6 @@
 import numpy as np
 
 from outbid.agents import ELP, Random
-from outbid.agents.elp import BASELINE, WEIGHT
 from outbid.tournament.auction_match import AuctionMatch
 
 TUNINGS = {"trace": "adaptive", "prefix": "paper"}
@@ -26,8 +25,7 @@ class Probe:
         state = self.learner.learners
         state.probability[: self.count] = 1 / self.count if chances is None else chances
         while self.match.running:
-            state.losses[:] = state.dials[0, BASELINE] = 0
-            state.dials[0, WEIGHT] = 1
+            state.losses[:] = state.baseline[0] = 0
             if self.match.advance(1).auction.starter == starter:
                 return state.losses[: self.count].copy()
         raise AssertionError("the coin never chose this starter")

@@ -33,7 +33,7 @@ def test_each_repetition_of_a_random_match_is_played_as_it_was(tmp_path):
     story = outbid.replay(results, "gambler", "elp", repetition=1, rounds=range(30, 31))
     bids = [int(word) for line in story[30] for word in re.findall(r"bids (\d+)", line)]
     stored = results.samples("elp", "gambler", repetition=1)[30]
-    assert bids == [bid for _, bid in stored.moves if bid]
+    assert bids == [bid for _, bid in stored.moves if isinstance(bid, int)]
 
 
 def test_a_network_match_is_replayed_until_its_file_changes(tmp_path):

@@ -54,6 +54,6 @@ def test_a_file_that_is_not_our_store_is_refused_and_left_alone(tmp_path, spoil,
 def test_a_run_keeps_its_roster_and_settings(tmp_path):
     run(tmp_path)
     setup = outbid.Results(tmp_path).setup
-    assert setup.scenario == {"stake": 20, "budget": 50}
+    assert setup.scenario.items() >= {"stake": 20, "budget": 50}.items()
     assert setup.options["rounds"] == 20
     assert setup.entrants["paper-elp"]["tuning"] == "paper"

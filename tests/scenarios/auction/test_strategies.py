@@ -41,7 +41,7 @@ def test_case_and_spaces_in_a_name_do_not_matter():
     [
         ([], "from 1 to 10,000 arms, not 0"),
         (["never"] * 10_001, "not 10,001"),
-        ("threshold", '"default" or "thresholds"'),
+        ("threshold", '"default", "thresholds"'),
         (3, "must be a list of strategies"),
         (["never", "alin"], "did you mean 'allin'"),
         ([{(0, 0): 13}], r"at \(0, 0\): the bid 13 is above the budget"),

@@ -1,10 +1,11 @@
 import numba
 import numpy as np
 import pytest
+from scipy import special
 
 from outbid.scenarios.compiled import Floats, Record, Stream, inline
 from outbid.scenarios.compiled.lanes import zeros
-from outbid.scenarios.compiled.vectors import draw
+from outbid.scenarios.compiled.vectors import accumulate, draw, soften
 
 
 @numba.njit
@@ -14,7 +15,33 @@ def uniforms(stream, count):
 
 @numba.njit
 def draws(weights, numbers):
-    return [draw(weights, number) for number in numbers]
+    running = np.zeros_like(weights)
+    accumulate(running, weights)
+    return [draw(running, number) for number in numbers]
+
+
+@numba.njit
+def softened(losses, arms, rate):
+    weights = np.ones_like(losses)
+    return soften(weights, losses, arms, rate), weights
+
+
+@pytest.mark.parametrize("arms", [1, 5, 8, 51])
+@pytest.mark.parametrize("rate", [1e-6, 0.3, 40.0])
+def test_weights_are_scipys_softmax(arms, rate):
+    losses = zeros(arms)
+    losses[:arms] = np.random.default_rng(arms).normal(1e4, 30, arms)
+    mix_loss, weights = softened(losses, arms, rate)
+    exponents = -rate * (losses[:arms] - losses[:arms].min())
+    assert weights[:arms] == pytest.approx(special.softmax(exponents), rel=1e-12, abs=1e-200)
+    assert not weights[arms:].any()
+    assert mix_loss == pytest.approx(-special.logsumexp(-rate * losses[:arms]) / rate, rel=1e-12)
+
+
+def test_python_can_call_a_compiled_method():
+    account = Account(entries=np.zeros(1), stream=Stream(state=0))
+    account.enter(2.0)
+    assert (account.count, account.entries[0]) == (1, 2.0)
 
 
 def test_a_stream_gives_splitmix64s_published_values():

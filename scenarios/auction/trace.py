@@ -1,0 +1,42 @@
+"""One auction, as Python reads it."""
+
+from typing import NamedTuple
+
+
+class Trace(NamedTuple):
+    """An auction between players 0, 1 and so on."""
+
+    stake: int
+    starter: int
+    answers: tuple[int, ...]
+    """In turn. A pass repeats the highest bid."""
+    players: tuple[int, ...] = ()
+    """Who gave each answer. If this is empty, two players took turns."""
+    bidders: int = 2
+    all_pay: bool = False
+
+    @property
+    def moves(self) -> list[tuple[int, int | str]]:
+        """Each player's action in turn: a bid, "defer" or "pass"."""
+        moves: list[tuple[int, int | str]] = []
+        for turn, (highest, bid) in enumerate(zip((0, *self.answers), self.answers, strict=False)):
+            player = self.players[turn] if self.players else (self.starter + turn) % 2
+            declined = "defer" if not highest and turn < self.bidders - 1 else "pass"
+            moves.append((player, bid if bid > highest else declined))
+        return moves
+
+    @property
+    def bids(self) -> tuple[int, ...]:
+        """Each player's last bid."""
+        last = {player: action for player, action in self.moves if isinstance(action, int)}
+        return tuple(last.get(player, 0) for player in range(self.bidders))
+
+    @property
+    def profits(self) -> tuple[int, ...]:
+        return tuple(settle(self.stake, self.bids, bid, self.all_pay) for bid in self.bids)
+
+
+def settle(stake: int, bids: tuple[int, ...] | list[int], mine: int, all_pay: bool) -> int:
+    """The profit of one of an auction's last bids."""
+    second = sorted(bids)[-2]
+    return stake * (mine > second) - mine * (all_pay or mine >= second)
