@@ -23,24 +23,33 @@ def alpha_rank(payoffs: ArrayLike) -> Floats:
     Where a payoff is NaN, self-play included, the entrant's mean over its known payoffs stands in.
     For an entrant with none, the mean of all stands in.
     """
+    matrix = scaled(payoffs, SELECTION)
+    if not matrix.any():
+        return np.ones(len(matrix)) / len(matrix)
+    return _stationary(fixation(matrix, POPULATION))
+
+
+def scaled(payoffs: ArrayLike, selection: float) -> Floats2:
+    """Payoffs around 0 with a range of `selection`, and with the stand-ins for NaN."""
     matrix = square(payoffs)
     known = ~np.isnan(matrix)
     values = matrix[known]
     if not values.size or np.ptp(values) <= 1e-12 * abs(values).max():
-        return np.ones(len(matrix)) / len(matrix)
-    matrix = (matrix - values.mean()) * SELECTION / np.ptp(values)
+        return np.zeros_like(matrix)
+    matrix = (matrix - values.mean()) * selection / np.ptp(values)
     means = np.nansum(matrix, axis=1) / known.sum(axis=1).clip(min=1)
-    return _stationary(_fixation(np.where(known, matrix, means[:, None])))
+    return np.asarray(np.where(known, matrix, means[:, None]))
 
 
-def _fixation(payoffs: Floats2) -> Floats2:
+@np.errstate(over="ignore")  # Infinite odds are a chance too small for a float: 0.
+def fixation(payoffs: Floats2, population: int) -> Floats2:
     """The chance that one mutant (columns) takes over from the residents (rows)."""
     own = payoffs.diagonal()
     # What a mutant earns beyond a resident is linear in the number of mutants.
-    first = payoffs.T - (payoffs + (POPULATION - 2) * own[:, None]) / (POPULATION - 1)
-    each = (own + own[:, None] - payoffs - payoffs.T) / (POPULATION - 1)
+    first = payoffs.T - (payoffs + (population - 2) * own[:, None]) / (population - 1)
+    each = (own + own[:, None] - payoffs - payoffs.T) / (population - 1)
     odds = np.ones_like(payoffs)
-    for mutants in range(1, POPULATION):
+    for mutants in range(1, population):
         odds += np.exp(-mutants * (first + (mutants - 1) / 2 * each))
     return 1 / odds
 
