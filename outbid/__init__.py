@@ -5,9 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .agents import entrant, submissions
+    from .fingerprints import fingerprint
     from .leaderboards import CombinedBoard, Leaderboard
+    from .leaderboards.evolution import evolve
     from .scenarios import InputError
     from .settling import settle
+    from .sweeps import sweep
     from .tournament import Results, Tournament, check, load, replay
 
 __all__ = [
@@ -18,13 +21,17 @@ __all__ = [
     "Tournament",
     "check",
     "entrant",
+    "evolve",
+    "fingerprint",
     "load",
     "replay",
     "settle",
     "submissions",
+    "sweep",
 ]
 
 _LAYERS = ("scenarios", "agents", "tournament", "leaderboards")
+_STUDIES = ("settling", "leaderboards.evolution", "sweeps", "fingerprints")
 
 
 def __getattr__(name: str) -> Any:
@@ -32,7 +39,7 @@ def __getattr__(name: str) -> Any:
     if name in _LAYERS:
         return importlib.import_module(f".{name}", __name__)
     if name in __all__:
-        layers = (importlib.import_module(f".{each}", __name__) for each in (*_LAYERS, "settling"))
+        layers = (importlib.import_module(f".{each}", __name__) for each in (*_LAYERS, *_STUDIES))
         return next(getattr(layer, name) for layer in layers if name in layer.__all__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from . import check, listing, new, replay, report, run, solve
+from . import check, evolve, fingerprint, listing, new, replay, report, run, solve, sweep
 
 app = typer.Typer(
     help="Fast tournaments between learning agents.",
@@ -23,6 +23,9 @@ app.command()(check.check)
 app.command()(new.new)
 app.command()(replay.replay)
 app.command()(solve.solve)
+app.command()(evolve.evolve)
+app.command()(sweep.sweep)
+app.command()(fingerprint.fingerprint)
 app.command("list")(listing.list_all)
 
 

@@ -1,0 +1,73 @@
+"""What an evolution, a sweep and a fingerprint share: showing and writing themselves."""
+
+import abc
+import os
+from pathlib import Path
+
+import pandas as pd
+import rich.console
+
+from ..scenarios.errors import InputError, unknown
+from ..tournament.store import locked
+from . import terminal
+from .files import as_csv, write_text
+from .report.chart import FORMATS, Chart
+from .sheets import Sheet
+
+
+class Study(abc.ABC):
+    """Tidy tables and their charts.
+
+    Attributes:
+        table: The main result.
+        heading: A title, and a line on what was done.
+        notes: What a reader needs to know, a sentence at a time.
+    """
+
+    table: pd.DataFrame
+    heading: tuple[str, str]
+    notes: list[str]
+
+    @property
+    @abc.abstractmethod
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Each table, by the name of its file."""
+
+    @property
+    @abc.abstractmethod
+    def charts(self) -> dict[str, Chart]:
+        """Each chart, by the name of its file."""
+
+    @property
+    @abc.abstractmethod
+    def sheets(self) -> list[Sheet]:
+        """What the terminal shows."""
+
+    def write(self, folder: str | os.PathLike[str], charts: str = "svg") -> None:
+        """Write the tables as CSV, the notes as text, and the charts as svg, png or pdf."""
+        if charts not in FORMATS:
+            raise InputError(unknown("format", charts, FORMATS))
+        with locked(Path(folder)):
+            for name, table in self.tables.items():
+                # A heading may be a user's text too, so the headings are written as cells.
+                parts = as_csv(pd.DataFrame([table.columns])), as_csv(table)
+                text = "".join(part.partition("\n")[2] for part in parts)
+                write_text(Path(folder, f"{name}.csv"), text)
+            lines = (terminal.plain(each).plain for each in (*self.heading, *self.notes))
+            write_text(Path(folder, "notes.txt"), "".join(f"{line}\n" for line in lines))
+            for name, chart in self.charts.items():
+                chart.save(Path(folder, f"{name}.{charts}"))
+
+    def __rich__(self) -> rich.console.Group:
+        return rich.console.Group(
+            terminal.plain(self.heading[0], "bold"),
+            terminal.plain(self.heading[1]),
+            *map(terminal.table, self.sheets),
+            *map(terminal.plain, self.notes),
+        )
+
+    def __repr__(self) -> str:
+        console = rich.console.Console(color_system=None, width=100, force_jupyter=False)
+        with console.capture() as capture:
+            console.print(self)
+        return "\n".join(line.rstrip() for line in capture.get().splitlines())

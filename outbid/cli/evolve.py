@@ -1,0 +1,58 @@
+"""`outbid evolve`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .report import Picture
+from .studies import Charts, Seed, given, present
+
+
+def evolve(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's output folder.")],
+    population: Annotated[
+        int | None, typer.Option(metavar="N", help="Members in the Moran process.  [default: 100]")
+    ] = None,
+    selection: Annotated[
+        float | None,
+        typer.Option(
+            metavar="S", help="Fitness is exp(S × payoff / the payoffs' range).  [default: 1]"
+        ),
+    ] = None,
+    generations: Annotated[
+        int | None, typer.Option(metavar="N", help="How long to evolve.  [default: 200]")
+    ] = None,
+    runs: Annotated[
+        int | None, typer.Option(metavar="N", help="Runs of the Moran process.  [default: 100]")
+    ] = None,
+    seed: Seed = None,
+    start: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=WEIGHT", help="An entrant's weight at first, else 1. Repeatable."
+        ),
+    ] = None,
+    without: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Leave out an entrant. Repeatable.")
+    ] = None,
+    run: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=10**9, help="An earlier run.  [default: the last]"),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where to write.  [default: DIR/evolution]")
+    ] = None,
+    charts: Charts = Picture.SVG,
+) -> None:
+    """Evolve a population on stored payoffs, by replicator dynamics and the Moran process."""
+    import outbid
+
+    from .assignments import assignments
+
+    board = outbid.Leaderboard(outbid.Results(folder, run), without=without or ())
+    settings = given(
+        population=population, selection=selection, generations=generations, runs=runs, seed=seed
+    )
+    evolution = outbid.evolve(board, start=assignments(start or ()), **settings)
+    present(evolution, out or folder / "evolution", charts)

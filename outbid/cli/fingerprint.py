@@ -1,0 +1,79 @@
+"""`outbid fingerprint`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .report import Picture
+from .studies import (
+    Charts,
+    Repetitions,
+    Rounds,
+    Scheduler,
+    Seed,
+    Workers,
+    given,
+    present,
+    resumable,
+)
+
+
+def fingerprint(
+    agent: Annotated[
+        str, typer.Argument(metavar="AGENT", help="A built-in, a file, or file.py:Class.")
+    ],
+    game: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE or PRESET",
+            help="Use this tournament's game and rounds.  [default: the auction, 1,000 rounds]",
+        ),
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="A setting of the agent. Repeatable."),
+    ] = None,
+    size: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Probes along each side.  [default: 8, or 5 in a network]"),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="The output folder.  [default: results/NAME[-GAME]-fingerprint]"
+        ),
+    ] = None,
+    rounds: Rounds = None,
+    repetitions: Repetitions = None,
+    seed: Seed = None,
+    move_timeout: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="For one call of the agent.")
+    ] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    charts: Charts = Picture.SVG,
+) -> None:
+    """Map an agent's payoff against a grid of probing opponents."""
+    import outbid
+
+    from .assignments import assignments, value
+
+    own = {name: value(text) for name, text in assignments(settings or ()).items()}
+    entrant = outbid.entrant(agent, **own)
+    name = entrant.name[:50] + (f"-{Path(game).stem}" if game else "")
+    out = out or Path("results", re.sub(r"[^\w-]", "_", name) + "-fingerprint")
+    options = given(rounds=rounds, repetitions=repetitions, seed=seed, move_timeout=move_timeout)
+    with resumable():
+        study = outbid.fingerprint(
+            entrant,
+            game,
+            size=size,
+            out=out,
+            workers=workers,
+            progress=True,
+            scheduler=scheduler,
+            **options,
+        )
+    present(study, out, charts, study.results.played)

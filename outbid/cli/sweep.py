@@ -1,0 +1,63 @@
+"""`outbid sweep`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .report import Picture
+from .studies import (
+    Charts,
+    Repetitions,
+    Rounds,
+    Scheduler,
+    Seed,
+    Workers,
+    given,
+    present,
+    resumable,
+)
+
+
+def sweep(
+    source: Annotated[
+        str, typer.Argument(metavar="FILE or PRESET", help="A tournament file, or a preset's name.")
+    ],
+    settings: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SETTING=VALUES...",
+            help="One or two, such as budget=20,50,100 or elp.spite=0:1:0.25 (first:last:step).",
+        ),
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The output folder.  [default: results/NAME-sweep]"),
+    ] = None,
+    agent: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="Enter an agent's file, or a built-in. Repeatable."),
+    ] = None,
+    rounds: Rounds = None,
+    repetitions: Repetitions = None,
+    seed: Seed = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    charts: Charts = Picture.SVG,
+) -> None:
+    """Play a tournament for each value of a setting, or each pair of values of two."""
+    import outbid
+
+    from .assignments import assignments, values
+
+    grid = {name: values(name, text) for name, text in assignments(settings).items()}
+    options = given(rounds=rounds, repetitions=repetitions, seed=seed)
+    for name in options.keys() & grid.keys():
+        raise outbid.InputError(f"{name} is swept, so leave out --{name}")
+    tournament = outbid.load(source, *agent or (), **options)
+    out = out or Path("results", f"{Path(source).stem}-sweep")
+    with resumable():
+        study = outbid.sweep(
+            tournament, grid, out=out, workers=workers, progress=True, scheduler=scheduler
+        )
+    present(study, out, charts, study.played)
