@@ -4,6 +4,7 @@ import abc
 import contextlib
 import dataclasses
 import functools
+import itertools
 import unicodedata
 from collections.abc import Hashable, Mapping
 from typing import Annotated, Any, ClassVar, Protocol
@@ -129,7 +130,16 @@ class MetaStrategy(Settings, abc.ABC):
         """All that its play depends on. Raises InputError if it can't play this game."""
         if self.tips and not game.has_oracle():
             raise InputError("the oracle needs two bidders, with no noise and no purse")
-        return [self.describe(), game.arm_set(self.arm_choice(game)).identity()]
+        return [self.describe(), *(arms.identity() for arms in self._arm_sets(game))]
+
+    def arm_names(self, game: Scenario) -> tuple[str, ...]:
+        """Those of its arms or, if these change with its role in the game, of all that it has."""
+        sets = [arms.names for arms in self._arm_sets(game)]
+        return sets[0] if len(sets) == 1 else tuple(dict.fromkeys(itertools.chain(*sets)))
+
+    def _arm_sets(self, game: Scenario) -> list[Arms]:
+        roles = map(game.seen_from, range(game.rotation()))
+        return [role.arm_set(self.arm_choice(role)) for role in roles]
 
     @property
     def is_built_in(self) -> bool:

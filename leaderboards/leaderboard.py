@@ -131,7 +131,10 @@ class Leaderboard(Standings):
             self.results.setup,
             len(self.payoffs[["lineup", "repetition"]].drop_duplicates()),
         )
-        played = f"{matches:,} match{'es' * (matches != 1)} of {setup.options['rounds']:,} rounds"
+        length = f"{setup.options['rounds']:,} rounds"
+        if chance := setup.options.get("stop_chance"):
+            length = f"up to {length}, with a chance of {chance:g} to stop after each"
+        played = f"{matches:,} match{'es' * (matches != 1)} of {length}"
         return setup.title, played
 
     @property

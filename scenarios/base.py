@@ -109,6 +109,10 @@ class Scenario(Settings, abc.ABC):
         """After how many repetitions each entrant has held each of the game's roles."""
         return 1
 
+    def seen_from(self, turn: int) -> Self:
+        """The game as a seat has it at some turn of the rotation."""
+        return self
+
     def has_oracle(self) -> bool:
         """Whether it can tell a learner what any arm would have earned."""
         return False

@@ -58,4 +58,5 @@ class Settings(pydantic.BaseModel):
         if error["type"] == "value_error":
             cause = str(error["ctx"]["error"])
             return f"{key}: {cause}" if key else cause
-        return f"{key} {error['msg'].removeprefix('Input ')}, not {reprlib.repr(error['input'])}"
+        demand = error["msg"].removeprefix("Input ").replace("a valid tuple", "a list")
+        return f"{key} {demand}, not {reprlib.repr(error['input'])}"

@@ -114,7 +114,14 @@ class AuctionMatch(Match, plays=DollarAuction):
             f"{names[who]} {words.get(str(move), f'bids {move}')}" for who, move in trace.moves
         ]
         profits = ", ".join(f"{n} {p:+}" for n, p in zip(names, trace.profits, strict=True))
-        return [*arms, *moves, f"Profits: {profits}"]
+        lines = [*arms, *moves, f"Profits: {profits}"]
+        if self.game.budgets:
+            budgets = (f"{n} {b.tree.budget:,}" for n, b in zip(names, self._bidders, strict=True))
+            lines.insert(0, f"Budgets: {', '.join(budgets)}")
+        if self.game.purse:
+            purses = (f"{each.name} {each.fleet.purse:,}" for each in self.players)
+            lines.append(f"Left in the purse: {', '.join(purses)}")
+        return lines
 
     def reporters(self) -> tuple[dict[str, Any], dict[str, Any]]:
         model, agent = super().reporters()
@@ -139,6 +146,8 @@ class AuctionMatch(Match, plays=DollarAuction):
                 plays = bidder.history[PLAYS:, :logged]
                 counter = np.min_scalar_type(self.rounds)
                 details[f"arms {seat}"] = (plays[::2] + plays[1::2]).astype(counter)
+                if self.game.rotation() > 1:
+                    details[f"arms {seat}"] = self._by_name(seat, details[f"arms {seat}"])
         order = self._series.seating  # So that sums don't depend on the order of the seats.
         return MatchLog(
             seats={
@@ -157,6 +166,14 @@ class AuctionMatch(Match, plays=DollarAuction):
             seat_curves={"payoff": payoff.astype(np.float32), "regret": regret.astype(np.float32)},
             details=details,
         )
+
+    def _by_name(self, seat: int, plays: Any) -> Any:
+        """Each budget has its own arms. This gives every repetition the same rows."""
+        player = self.players[seat]
+        rows = {name: row for row, name in enumerate(player.meta_strategy.arm_names(self.game))}
+        spread = np.zeros((len(rows), plays.shape[1]), plays.dtype)
+        np.add.at(spread, [rows[name] for name in player.arms.names], plays)
+        return spread
 
 
 def _moves(match: AuctionMatch) -> list[tuple[int, int | str]]:

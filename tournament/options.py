@@ -9,6 +9,12 @@ from ..scenarios.settings import Positive, Settings, Share, Whole
 from .match import MOST_ROUNDS
 
 
+def _pair(edge: Any) -> Any:
+    if not isinstance(edge, list | tuple) or len(edge) != 2:
+        raise ValueError(f'each is a pair of names, as in [["elp", "oneill"]], not {edge!r:.80}')
+    return edge
+
+
 class Options(Settings):
     rounds: Annotated[Whole, pydantic.Field(ge=1, le=MOST_ROUNDS)]
     """In each match."""
@@ -19,7 +25,7 @@ class Options(Settings):
     """Whether each entrant also meets copies of itself."""
     stop_chance: Share = 0.0
     """The chance that a match ends after each round. It still ends at `rounds`."""
-    edges: tuple[tuple[str, str], ...] | None = None
+    edges: tuple[Annotated[tuple[str, str], pydantic.BeforeValidator(_pair)], ...] | None = None
     """If given, only entrants that are joined by an edge meet."""
     move_timeout: Positive = 10.0
     """Seconds, for one call of a plug-in."""

@@ -70,7 +70,8 @@ def _rebuild(results: Results, names: Sequence[str]) -> Tournament:
         game = Match.games()[setup.game].from_table(setup.scenario, folder)
         tables = [dict(setup.entrants[name]) for name in dict.fromkeys(names)]
         entrants = [entrant_in(folder, table.pop("agent"), table) for table in tables]
-        return Tournament(game, entrants, **setup.options | {"self_play": True, "repetitions": 1})
+        schedule = {"self_play": True, "repetitions": game.rotation(), "edges": None}
+        return Tournament(game, entrants, **setup.options | schedule)
     except (InputError, KeyError) as error:
         raise InputError(
             f"can't set the match up again: {error}. If it was made in Python, call "

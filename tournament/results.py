@@ -201,6 +201,8 @@ class Results:
         sums: dict[str, Any] = {}
         for _, _, log in self._logs([stored]):
             for name, rows in log.details.items():
+                if name.startswith("arms "):  # A match that stopped early keeps its last counts.
+                    rows = np.fmax.accumulate(rows, axis=-1)
                 # A sample auction is not a quantity.
                 if name != "auctions":
                     sums[name] = sums.get(name, 0) + rows.sum(axis=0, dtype=np.float64)

@@ -179,7 +179,7 @@ class Tournament:
             facts=game.facts(),
             options=self.options.model_dump(),
             entrants={each.name: _table(each, folder) for each in self.entrants},
-            arms={each.name: game.arm_set(each.arm_choice(game)).names for each in self.entrants},
+            arms={each.name: each.arm_names(game) for each in self.entrants},
             versions=_versions(),
             command=command,
             looks=looks,

@@ -57,10 +57,13 @@ def auction(trace: Trace, played: int, names: Sequence[str], looks: Mapping[str,
         look = looks[name]._replace(shape=Look.number(copy).shape) if copy else looks[name]
         label = f"{name}{f' #{copy + 1}' * bool(copy)}: {trace.profits[seat]:+,}"
         series.append(Line(label, points[0], points[1], look=look))
+    payers = (
+        "every bidder pays its" if trace.all_pay or len(names) == 2 else "the top two pay their"
+    )
     return lines(
         [*series, Line("Stake", [0, len(moves)], trace.stake, guide=True)],
         title=f"Auction {played:,} of the first match",
-        reading="Each step is a bid, every bidder pays its last, and the legend gives the profits.",
+        reading=f"Each step is a bid, {payers} last, and the legend gives the profits.",
         x="Turn",
         y="Standing bid (units of money)",
         steps=True,

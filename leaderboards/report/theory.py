@@ -28,6 +28,8 @@ def bound(setup: Setup, name: str, rounds: Floats) -> Floats | None:
     is_elp = settings.get("agent") in ("elp", "threshold-elp", "malicious")
     if setup.game != DollarAuction.table or not is_elp or settings.get("tuning") != "paper":
         return None
+    if setup.rotation > 1 or settings.get("oracle"):  # The rate is then not the one below.
+        return None
     game, spite, length = DollarAuction(**setup.scenario), settings["spite"], int(rounds[-1])
     try:
         arms = game.arm_set(settings["arms"])

@@ -24,14 +24,30 @@ def solve(
 
     file = TournamentFile.read(source)
     if isinstance(file.scenario, DollarAuction):
-        facts, lines = _solve_auction(file.scenario, file.entrants)
+        game = _plain(file.scenario, source)
+        facts, lines = _solve_auction(game, file.entrants)
+        title = game.title()
+        if file.scenario.bidders > 2 or file.scenario.purse or file.scenario.noise:
+            facts["note"] = (
+                "This solves the plain auction of two bidders, with no purse and no noise. "
+                f"The tournament plays another game: {file.scenario.title()}."
+            )
+            lines = [facts["note"], "", *lines]
     elif isinstance(file.scenario, Congestion):
         facts, lines = _solve_network(file.scenario)
+        title = f"Congestion on {file.scenario.roads.network.name}"
     else:
         raise InputError(f"{source}: there is no solver for [{file.scenario.table}]")
-    print(
-        json.dumps(facts, indent=2) if as_json else "\n".join([file.scenario.title(), "", *lines])
-    )
+    print(json.dumps(facts, indent=2) if as_json else "\n".join([title, "", *lines]))
+
+
+def _plain(game: "DollarAuction", source: str) -> "DollarAuction":
+    """The auction that a variant is built on, if there is just one."""
+    from ..scenarios import DollarAuction, InputError
+
+    if game.rotation() > 1:
+        raise InputError(f"{source}: the solver needs one `budget` for all, not unequal `budgets`")
+    return DollarAuction(stake=game.stake, budget=game.budget)
 
 
 def _solve_auction(

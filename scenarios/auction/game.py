@@ -93,7 +93,7 @@ class DollarAuction(Scenario):
         """
         return not self.noise and (self.bidders == 2 or (self.payment == "all" and spite == 0))
 
-    def seen_from(self, turn: int) -> "DollarAuction":
+    def seen_from(self, turn: int) -> Self:
         """The game with only the budget that a seat holds at some turn of the rotation."""
         if not self.budgets:
             return self

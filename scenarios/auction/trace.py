@@ -21,7 +21,7 @@ class Trace(NamedTuple):
         moves: list[tuple[int, int | str]] = []
         for turn, (highest, bid) in enumerate(zip((0, *self.answers), self.answers, strict=False)):
             player = self.players[turn] if self.players else (self.starter + turn) % 2
-            declined = "defer" if not highest and turn < self.bidders - 1 else "pass"
+            declined = "defer" if not highest and turn < len(self.answers) - 1 else "pass"
             moves.append((player, bid if bid > highest else declined))
         return moves
 
