@@ -31,8 +31,9 @@ from ..scenarios.fleet import Feedback, Fleet
 from ..scenarios.settings import Share
 from .base import Chooser, Name, Seat
 
-RATE, EXPLORE, GAP = range(3)
-"""A learner's dials. GAP is Δ, less the weights' expected loss and plus their mix loss."""
+RATE, EXPLORE, GAP, CARRIED = range(4)
+"""A learner's dials. GAP is the Δ that set its rate. CARRIED is Δ as it stands, less the weights'
+expected total loss and plus their mix loss, so that the next Δ needs only the new totals."""
 
 
 class Weights(Record):
@@ -40,8 +41,6 @@ class Weights(Record):
 
     fleet: Fleet
     adaptive: bool
-    due: int = 0
-    """The round in which the weights next move."""
     losses: Floats
     """Each arm's estimated total loss: minus the sum of the paper's r̃, if the baseline is 0."""
     weights: Floats
@@ -55,10 +54,10 @@ class Weights(Record):
     @inline
     def choose(self, learner: int) -> int:
         played = self.fleet.round
-        if played >= self.due:
+        if played >= self.fleet.due:
             self.reweigh(learner)
             if learner == self.fleet.size - 1:
-                self.due = played + 1 + self.adaptive * min(played // 128, 15)
+                self.fleet.due = played + 1 + self.adaptive * min(played // 128, 15)
         return draw(part(self.running, self.fleet.span(learner)), self.fleet.stream.uniform())
 
     @inline
@@ -85,31 +84,32 @@ class Weights(Record):
     @inline
     def reweigh(self, learner: int) -> None:
         """w ∝ exp(−β × loss), and P = (1 − γ) w + γ q."""
-        arms, count, dials = self.fleet.span(learner), self.fleet.arms[learner], self.dials[learner]
+        arms, dials = self.fleet.span(learner), self.dials[learner]
         weights, losses = part(self.weights, arms), part(self.losses, arms)
-        tuning = self.adaptive and count > 1 and self.fleet.round > 0
-        gap = self.retune(learner) if tuning else 1.0
-        mix_loss = soften(weights, losses, count, dials[RATE])
-        dials[GAP] = gap + mix_loss - dot(weights, losses)
+        expected_loss = dot(weights, losses)
+        mix_loss = soften(weights, losses, self.fleet.arms[learner], dials[RATE])
+        if self.adaptive:
+            self.retune(learner, expected_loss, mix_loss)
         probability, explore = part(self.probability, arms), dials[EXPLORE]
         blend(probability, 1 - explore, weights, explore, part(self.exploration, arms))
         accumulate(part(self.running, arms), probability)
 
     @inline
-    def retune(self, learner: int) -> float:
-        """Set the adaptive dials, and return Δ.
+    def retune(self, learner: int, expected_loss: float, mix_loss: float) -> None:
+        """Set the adaptive dials.
 
         The rate is AdaHedge's, ln K / Δ, where Δ starts at 1 and sums how far the weights' expected
         loss has exceeded their mix loss. The baseline, which cuts variance, is the mean reward.
         """
-        arms, count, dials = self.fleet.span(learner), self.fleet.arms[learner], self.dials[learner]
+        arms, dials, played = self.fleet.span(learner), self.dials[learner], self.fleet.round
         weights, losses = part(self.weights, arms), part(self.losses, arms)
-        gap = dials[GAP] + dot(weights, losses)
-        gap = max(gap - soften(weights, losses, count, dials[RATE]), math.log(count) / dials[RATE])
-        dials[RATE] = math.log(count) / gap
-        dials[EXPLORE] = min(0.5, 1 / math.sqrt(self.fleet.round + 1))
-        self.baseline[learner] = self.rewards[learner] / self.fleet.round
-        return float(gap)
+        gap = dials[CARRIED] + expected_loss - mix_loss
+        if gap > 1.02 * dials[GAP]:  # A smaller change is not worth working the weights out again.
+            dials[RATE], dials[GAP] = dials[RATE] * dials[GAP] / gap, gap
+            mix_loss = soften(weights, losses, self.fleet.arms[learner], dials[RATE])
+        dials[CARRIED] = gap + mix_loss - dot(weights, losses)
+        dials[EXPLORE] = min(0.5, 1 / math.sqrt(played + 1))
+        self.baseline[learner] = self.rewards[learner] / played if played else 0.5
 
 
 def weight_fields(
@@ -117,10 +117,9 @@ def weight_fields(
 ) -> dict[str, Any]:
     """The fields of learners with a fixed rate and exploration or, given no rate, adaptive ones."""
     losses, weights, probability, running = zeros(4, fleet.width)
-    dials, (baseline, rewards) = np.zeros((fleet.size, 3)), np.zeros((2, fleet.size))
-    dials[:, RATE] = np.log(fleet.arms) if rate is None else rate
-    dials[:, EXPLORE] = explore
-    baseline[:] = 0.5 if rate is None else 0
+    dials, (baseline, rewards) = np.zeros((fleet.size, 4)), np.zeros((2, fleet.size))
+    dials[:, RATE] = np.log(fleet.arms.clip(min=2)) if rate is None else rate
+    dials[:, EXPLORE], dials[:, GAP] = explore, 1
     return {
         "fleet": fleet,
         "adaptive": rate is None,

@@ -21,7 +21,11 @@ def felt(gain: float, loss_aversion: float) -> float:
 @inline
 def dares(urge: float, temperature: float, stream: Stream) -> bool:
     """True with the chance logistic(urge / temperature)."""
-    return stream.uniform() * (1 + math.exp(-urge / temperature)) < 1
+    luck, odds = stream.uniform(), urge / temperature
+    # Most choices are so lopsided that a bound settles them, which saves the exponential.
+    if odds > 4 and luck < 0.98:
+        return True
+    return (odds > -4 or luck < 0.02) and luck * (1 + math.exp(-odds)) < 1
 
 
 class Gambler(Record):

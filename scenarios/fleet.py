@@ -125,6 +125,9 @@ class Fleet(Record):
     """The length of the match."""
     round: int = 0
     """How many rounds are over."""
+    due: int = 0
+    """A learner may set this to say that it needs no feedback until so many rounds are over. An
+    auction then pools what it sees: in one feedback, rewards are sums, and shares count them."""
     arms: Ints
     """The number of arms of each learner."""
     starts: Longs
@@ -209,8 +212,7 @@ class Hooks(Record):
 
     @inline
     def learn(self) -> bool:
-        """End the round for every learner. False if the agent failed."""
-        self.fleet.round += 1
+        """Give every learner its feedback. False if the agent failed."""
         return self.on_learn == 0 or self._call(self.on_learn, self.fleet.address, 0) != 0
 
     @inline

@@ -29,7 +29,8 @@ from ..base import MetaStrategy, Seat
 from ..faults import BrokenCellError, Fault, FaultError, Kind, death, storable, trace_stacks
 from ..player import connect, failure, seed_globals
 from . import pickling
-from .guests import Callbacks, Guest
+from .callbacks import Callbacks
+from .guests import Guest
 from .lines import Line
 
 _CHOOSE, _LEARN, _BID = range(3)
@@ -152,7 +153,7 @@ class Isolated(MetaStrategy):
         return self.choice  # type: ignore[no-any-return]
 
     def learners(self, seat: Seat) -> Callbacks:
-        return Callbacks()
+        return Callbacks(seat.fleet)
 
     def connect(self, seat: Seat) -> Hooks:
         cell, fleet, ledger, state = self.cell, seat.fleet, seat.ledger, self.learners(seat)
@@ -181,17 +182,15 @@ class Isolated(MetaStrategy):
             return 1
 
         @state.guarded
-        def bid(_: int, mine: int, theirs: int) -> int:
+        def bid(played: int, mine: int, theirs: int) -> int:
             nonlocal sent
-            played = fleet.round
             rows = b"" if ledger is None else ledger[sent : played + 1].tobytes()
             sent = played
             return int.from_bytes(cell.ask(_REQUEST.pack(_BID, played, mine, theirs) + rows)[:4])
 
         take_choices(reply[3:])
         hooks = zip(("on_choose", "on_learn", "on_bid"), (choose, learn, bid), reply, strict=False)
-        wanted: dict[str, Any] = {name: state.hook(hook) for name, hook, has in hooks if has}
-        return Hooks(state=state, fleet=fleet, **wanted)
+        return state.hooks(**{name: hook for name, hook, has in hooks if has})
 
 
 def _serve(end: socket.socket, trace: Path | None, seed: int) -> None:

@@ -11,47 +11,13 @@ import numpy as np
 from ...scenarios.auction import DollarAuction
 from ...scenarios.auction.strategies import read_bid
 from ...scenarios.base import SideInformation
-from ...scenarios.compiled import Callback, Record
 from ...scenarios.congestion.arms import RouteArms
 from ...scenarios.fleet import Fleet, Hooks
 from ...scenarios.watch import CALLS, WATCH
 from ..base import Chooser, Seat
-from ..faults import IllegalMoveError, fault_from
+from ..faults import IllegalMoveError
+from .callbacks import Callbacks
 from .views import FeedbackView, History, RouteView, SeatView, Trips, View
-
-Hook = Callable[[int, int, int], int]
-
-
-class Callbacks(Record):
-    """Keeps a Python agent's hooks alive, and holds the exception that stopped it."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.error: BaseException | None = None
-        self.kept: list[Callback] = []
-
-    def hook(self, function: Hook) -> int:
-        self.kept.append(Callback(function))
-        return self.kept[-1].address
-
-    def blame(self, entrant: str, error: BaseException) -> int:
-        """Keep an entrant's exception, which can't cross compiled code, for the match to raise."""
-        # A worker ignores Ctrl-C, so there the entrant itself must have raised it.
-        stopped = isinstance(error, KeyboardInterrupt) and WATCH.trace is None
-        self.error = error if stopped else fault_from(entrant, error)
-        return 0
-
-    def guarded(self, function: Hook) -> Hook:
-        """Keep any exception of a hook in the same way, without holding the entrant to blame."""
-
-        def hook(first: int, second: int, third: int) -> int:
-            try:
-                return function(first, second, third)
-            except BaseException as error:
-                self.error = error
-                return 0
-
-        return hook
 
 
 class Guest(Chooser):
@@ -64,7 +30,7 @@ class Guest(Chooser):
     """Whether an illegal move counts as a pass or, for an arm, as keeping the last one."""
 
     def learners(self, seat: Seat) -> Callbacks:
-        return Callbacks()
+        return Callbacks(seat.fleet)
 
     @property
     def is_built_in(self) -> bool:
@@ -85,8 +51,8 @@ class BiddingFunction(Guest):
         rng, new = np.random.default_rng(seat.seed), tuple.__new__
         memory: dict[Any, Any] = {}
 
-        def bid(_: int, mine: int, theirs: int) -> int:
-            seen = (mine, theirs, stake, budget, fleet.round, rounds, history, rng, memory)
+        def bid(played: int, mine: int, theirs: int) -> int:
+            seen = (mine, theirs, stake, budget, played, rounds, history, rng, memory)
             try:
                 answer = function(new(View, seen))
                 if answer is None:
@@ -97,7 +63,7 @@ class BiddingFunction(Guest):
             except BaseException as error:
                 return state.blame(self.name, error)
 
-        return Hooks(state=state, fleet=fleet, on_bid=state.hook(bid))
+        return state.hooks(on_bid=bid)
 
     def _read(self, answer: object, theirs: int, budget: int, fleet: Fleet) -> int:
         try:
@@ -151,9 +117,7 @@ class ChoosingClass(Guest):
                     return state.blame(self.name, error)
             return 1
 
-        return Hooks(
-            state=state, fleet=fleet, on_choose=state.hook(choose), on_learn=state.hook(learn)
-        )
+        return state.hooks(on_choose=choose, on_learn=learn)
 
     def _read(self, answer: Any, learner: Any, index: int, fleet: Fleet) -> int:
         if isinstance(answer, np.integer) and 0 <= answer < fleet.arms[index]:

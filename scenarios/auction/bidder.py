@@ -28,6 +28,8 @@ class Bidder(Cursor):
     informant: Informant
     informed: bool
     """Whether the informant follows each auction."""
+    pooled: float = 0.0
+    """The rewards that the agent has yet to be told of."""
     withdrawn: bool = False
     """Whether it has met a bid that its purse can't cover, which takes it out of this auction."""
     habits: Habits
@@ -111,12 +113,19 @@ class Bidder(Cursor):
         tally[REVENUE] += paid
         tally[ESCALATIONS] += floor.highest > self.stake
         tally[np.uint32(PLAYS + 2 * self.arm + started)] += 1
-        if self.hooks.on_learn:
-            outcomes, reward = fleet.outcomes, self.reward(worth, paid)
-            outcomes.payoff[0] = self.stake * won - paid
-            outcomes.reward[0], outcomes.loss[0] = reward, 1 - reward
-            if self.informed and self.node != _PASSED:
-                self.informant.see_ending(self.node, reward)
+        fleet.round += 1
+        if not self.hooks.on_learn:
+            return True
+        reward = self.reward(worth, paid)
+        if self.informed and self.node != _PASSED:
+            self.informant.see_ending(self.node, reward)
+        self.pooled += reward
+        if fleet.round < fleet.due and self.informant.has_room() and not fleet.tips.chance:
+            return True
+        outcomes = fleet.outcomes
+        outcomes.payoff[0] = self.stake * won - paid
+        outcomes.reward[0], outcomes.loss[0], self.pooled = self.pooled, 1 - reward, 0.0
+        if not self.hooks.on_bid:
             outcomes.bounds[1] = self.informant.tell(self.arm, reward, self.reward(0.0, 0))
         return self.hooks.learn()
 

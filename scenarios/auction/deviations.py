@@ -100,8 +100,11 @@ def _best_reply(
             for node in range(len(tree.members) - 1 if mine else ROOT, -1, -1):
                 if bids[arrivals[node]] >= max(mine, 1):
                     continue
-                passing, answered = load(mass, node * LANES), spread(0.0)
                 first, last = tree.branches(node, mine)
+                cheaper = mine - 1 > bids[arrivals[node + 1] - 1]
+                if cheaper and tree.branches(node, mine - 1)[0] == last:
+                    continue  # All of its arms pass, and would at one less too.
+                passing, answered = load(mass, node * LANES), spread(0.0)
                 for branch in range(first, last):
                     raising = load(mass, tree.child[branch] * LANES)
                     passing -= raising

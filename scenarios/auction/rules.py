@@ -63,6 +63,7 @@ class Floor(Record):
     """Who answered, and what, in turn. A pass repeats the highest bid."""
     highest: int = 0
     second: int = 0
+    revenue: int = 0
 
     @classmethod
     def of(cls, stake: int, budget: int, players: int = 2, all_pay: bool = False) -> "Floor":
@@ -86,7 +87,7 @@ class Floor(Record):
         count = left = len(players)
         for seat in range(count):
             players[seat].last, players[seat].out, players[seat].node = 0, False, ROOT
-        highest = second = turn = place = 0
+        highest = second = turn = place = all_bids = 0
         while left > 1 and (highest > 0 or place < count):
             place = place if place < count else 0
             seat = int(self.order[np.uint32(place)])
@@ -101,10 +102,12 @@ class Floor(Record):
                 self.seats[np.uint32(turn)], self.answers[np.uint32(turn)] = seat, bid
                 turn += 1
             if bid > highest:
+                all_bids += bid - player.last
                 player.last, highest, second = bid, bid, highest
             elif highest:
                 player.out, left = True, left - 1
         self.length, self.highest, self.second = turn, highest, second
+        self.revenue = all_bids if self.all_pay else highest + second
         return -1
 
     @inline
@@ -121,9 +124,7 @@ class Floor(Record):
         own = self.stake * self.wins(players[seat].last) - self.payment(players[seat].last)
         if spite == 0:
             return float(own)
-        others = self.stake * (self.highest > 0) - own
-        for each in range(len(players)):
-            others -= self.payment(players[each].last)
+        others = self.stake * (self.highest > 0) - self.revenue - own
         return (1 - spite) * own - spite * others / (len(players) - 1)
 
 

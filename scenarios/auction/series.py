@@ -2,7 +2,18 @@
 
 import numpy as np
 
-from ..compiled import Ints, Longs, Record, Shorts2, Shorts3, Stream, inline, kernel
+from ..compiled import (
+    Ints,
+    Longs,
+    Record,
+    Shorts2,
+    Shorts3,
+    Stream,
+    drop_gil,
+    inline,
+    kernel,
+    take_gil,
+)
 from .bidder import Bidder
 from .rules import Floor
 
@@ -37,6 +48,15 @@ class Series(Record):
 @kernel
 def play(series: Series, until: int) -> int:
     """Play up to a round. Returns DONE, CRAMPED, or the seat whose agent failed."""
+    token = take_gil() if len(series.ledger) else 0
+    status = _play(series, until)
+    if len(series.ledger):
+        drop_gil(token)
+    return status
+
+
+@inline
+def _play(series: Series, until: int) -> int:
     floor, bidders, seats = series.floor, series.bidders, len(series.bidders)
     while series.round < until:
         for seat in range(seats):

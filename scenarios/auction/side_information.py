@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..base import SideInformation
-from ..compiled import Bits2, Record, Shorts4, inline
+from ..compiled import Bits2, Ints, Record, Shorts, Shorts4, inline
 from ..compiled.vectors import bit_rows, has
 from ..fleet import Sightings
 from .arms import ArmSet
@@ -11,6 +11,7 @@ from .tree import BidTree
 
 NONE, PREFIX, TRACE = range(3)
 
+_POOL = 24
 _NO_FINALS = np.zeros((1, 1, 2, 2), np.int16)
 
 
@@ -26,6 +27,9 @@ class Informant(Record):
     tree: BidTree
     traced: Sightings
     count: int = 0
+    keys: Ints
+    places: Shorts
+    """Each sighting's key, which is a node with a y or its ending; and 1 + each key's place."""
     told: Sightings
     """What the learner gets. Under the trace rule this is `traced`."""
     witnesses: Bits2
@@ -38,44 +42,66 @@ class Informant(Record):
 
     @classmethod
     def of(cls, arms: ArmSet, rule: SideInformation, spiteful: bool) -> "Informant":
-        told = traced = Sightings.blank(min(len(arms), arms.budget) + 1, len(arms))
+        tree, number = arms.tree, {"prefix": PREFIX, "trace": TRACE}.get(rule, NONE)
+        capacity = 1 if number == NONE else min(len(arms), arms.budget) + 1 + _POOL
+        told = traced = Sightings.blank(capacity, len(arms))
         witnesses = idle = traced.arms
         if rule == "prefix":
             told = Sightings.blank(len(arms), len(arms))
             graph = arms.exploration(spiteful)
             witnesses, idle = graph.witnesses, bit_rows(graph.idle[None])
-        number = {"prefix": PREFIX, "trace": TRACE}.get(rule, NONE)
         return cls(
-            rule=number, tree=arms.tree, traced=traced, told=told, witnesses=witnesses, idle=idle
+            rule=number,
+            tree=tree,
+            traced=traced,
+            keys=np.empty(capacity, np.int32),
+            places=np.zeros(len(tree.members) * (tree.budget + 1) * (number != NONE), np.int16),
+            told=told,
+            witnesses=witnesses,
+            idle=idle,
         )
 
     @inline
     def see_passes(self, node: int, theirs: int, reward: float) -> None:
         """The arms at a node that pass at this bid would have earned this reward."""
-        members, traced, index = self.tree.members, self.traced, np.uint32(self.count)
-        first, last = self.tree.branches(node, theirs)
-        for word in range(members.shape[1]):
-            passing = traced.witnesses[index, word] = members[np.uint32(node), word]
-            for branch in range(first, last):
-                passing &= ~members[np.uint32(self.tree.child[np.uint32(branch)]), word]
-            traced.arms[index, word] = passing
-        traced.reward[index], traced.loss[index] = reward, 1 - reward
-        self.count += 1
+        self.see(
+            node * (self.tree.budget + 1) + theirs, node, self.tree.branches(node, theirs), reward
+        )
 
     @inline
     def see_ending(self, node: int, reward: float) -> None:
         """The arms at a node stayed to the end, and would have earned what the played arm did."""
-        members, traced, index = self.tree.members, self.traced, np.uint32(self.count)
-        for word in range(members.shape[1]):
-            traced.arms[index, word] = members[np.uint32(node), word]
-            traced.witnesses[index, word] = members[np.uint32(node), word]
-        traced.reward[index], traced.loss[index] = reward, 1 - reward
-        self.count += 1
+        self.see((node + 1) * (self.tree.budget + 1) - 1, node, (0, 0), reward)
+
+    @inline
+    def see(self, key: int, node: int, but: tuple[int, int], reward: float) -> None:
+        """Add to the sighting of the arms at a node, but for those on some of its branches."""
+        traced, index = self.traced, np.uint32(self.places[np.uint32(key)] - 1)
+        if not self.places[np.uint32(key)]:
+            members, index = self.tree.members, np.uint32(self.count)
+            self.count += 1
+            self.places[np.uint32(key)], self.keys[index] = self.count, key
+            for word in range(members.shape[1]):
+                arms = traced.witnesses[index, word] = members[np.uint32(node), word]
+                for branch in range(but[0], but[1]):
+                    arms &= ~members[np.uint32(self.tree.child[np.uint32(branch)]), word]
+                traced.arms[index, word] = arms
+            traced.reward[index] = traced.share[index] = 0
+        traced.reward[index] += reward
+        traced.share[index] += 1
+
+    @inline
+    def has_room(self) -> bool:
+        """Whether it can pool another auction's sightings with those that it holds."""
+        return self.rule == TRACE and self.count < _POOL
 
     @inline
     def tell(self, played: int, reward: float, idle_reward: float) -> int:
-        """Finish the auction's sightings, and return how many there are."""
+        """Finish the sightings, and return how many there are."""
         count, self.count = self.count, 0
+        for held in range(count):
+            self.places[np.uint32(self.keys[held])] = 0
+            self.traced.loss[held] = self.traced.share[held] - self.traced.reward[held]
         if self.rule == TRACE:
             return count
         if self.rule == NONE:

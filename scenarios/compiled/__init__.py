@@ -1,6 +1,6 @@
 """All that touches numba's internals. The rest of the package is plain Python with decorators."""
 
-from .hooks import Callback, call, call_from_python, hook_address
+from .hooks import call, call_from_python, call_python, drop_gil, hook_address, take_gil
 from .jit import inline, is_compiled, kernel
 from .records import (
     Bits2,
@@ -23,7 +23,6 @@ from .streams import Stream
 
 __all__ = [
     "Bits2",
-    "Callback",
     "Flags",
     "Floats",
     "Floats2",
@@ -41,8 +40,11 @@ __all__ = [
     "Stream",
     "call",
     "call_from_python",
+    "call_python",
+    "drop_gil",
     "hook_address",
     "inline",
     "is_compiled",
     "kernel",
+    "take_gil",
 ]

@@ -18,7 +18,15 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import caching, compiler, registry, serialize
+from numba.core import (
+    caching,
+    compiler,
+    compiler_machinery,
+    lowering,
+    registry,
+    serialize,
+    typed_passes,
+)
 from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,6 +34,30 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Kernels allocate nothing, so they need no reference counts, which cost more than a whole round.
 OPTIONS = {"error_model": "numpy", "_nrt": False}
 INLINE = {**OPTIONS, "forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+class _Lower(lowering.Lower):  # type: ignore[misc]
+    def setup_function(self, description: Any) -> None:
+        super().setup_function(description)
+        self.function.attributes.add("optsize")
+        self.function.attributes.add("noimplicitfloat")
+
+
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
+    _name = "outbid_lowering"
+    lowering_class = _Lower
+
+
+class Pipeline(compiler.Compiler):  # type: ignore[misc]
+    """numba's own, without LLVM's unrolling and vectorising, which slow loops of a few turns."""
+
+    def define_pipelines(self) -> Any:
+        (passes,) = super().define_pipelines()
+        usual = typed_passes.NativeLowering
+        passes.passes = [(_Lowering if each is usual else each, why) for each, why in passes.passes]
+        passes.finalize()
+        return [passes]
 
 
 class _Helper(registry.CPUDispatcher):  # type: ignore[misc]
@@ -39,14 +71,16 @@ def inline(function: Function) -> Function:
 
     Python runs it as it is written, on numbers or on whole arrays, unless it uses lanes.
     """
-    helper = numba.njit(**INLINE)(function)
+    helper = numba.njit(**INLINE, pipeline_class=Pipeline)(function)
     helper.__class__ = _Helper
     return cast(Function, helper)
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and is cached between runs."""
-    dispatcher = numba.njit(**OPTIONS, nogil=True, no_cfunc_wrapper=True)(function)
+    dispatcher = numba.njit(**OPTIONS, nogil=True, no_cfunc_wrapper=True, pipeline_class=Pipeline)(
+        function
+    )
     dispatcher._cache = SourceCache(f"{function.__module__}.{function.__qualname__}")
     return cast(Function, dispatcher)
 

@@ -138,9 +138,6 @@ def where(typing: Any, bits: Any, at: Any, chosen: Any, other: Any) -> Any:
         words = context.make_array(bits)(context, builder, values[0]).data
         octets = builder.bitcast(words, ir.IntType(8).as_pointer())
         octet = builder.load(builder.gep(octets, [builder.lshr(values[1], values[1].type(3))]))
-        if LANES < 8:
-            shift = builder.trunc(builder.and_(values[1], values[1].type(7)), octet.type)
-            octet = builder.trunc(builder.lshr(octet, shift), ir.IntType(LANES))
         mask = builder.bitcast(octet, ir.VectorType(ir.IntType(1), LANES))
         return builder.select(mask, *_both(context, builder, signature, values))
 
@@ -199,7 +196,7 @@ def add_up(typing: Any, lanes: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         sums = values[0]
-        for step in (4, 2, 1)[LANES < 8 :]:
+        for step in (4, 2, 1):
             sums = builder.fadd(sums, _shuffle(builder, sums, [i ^ step for i in range(LANES)]))
         return builder.extract_element(sums, _INDEX(0))
 

@@ -42,7 +42,7 @@ def address_of(memory: Any) -> int:
     try:
         return ctypes.addressof(ctypes.c_char.from_buffer(memory))
     except (TypeError, ValueError):  # It is read-only, or empty.
-        return int(memory.ctypes.data)
+        return int(memory.ctypes.data) if memory.size else 0
 
 
 class RecordType(types.Type):  # type: ignore[misc]
@@ -142,7 +142,7 @@ class Record:
     """
 
     _fields: ClassVar[dict[str, _Number | _Nested | _Several | _Array]] = {}
-    _defaults: ClassVar[dict[str, Any]] = {}
+    _defaults: ClassVar[dict[str, Any]] = {}  # Those that are not 0, as a new record's words are.
     _required: ClassVar[set[str]] = set()
     _size: ClassVar[int] = 0
     _numba_type_: ClassVar[RecordType]
@@ -154,9 +154,7 @@ class Record:
         for name, annotation in inspect.get_annotations(cls, eval_str=True).items():
             if name not in vars(cls):
                 cls._required.add(name)
-            elif (
-                not isinstance(vars(cls)[name], int | float) or vars(cls)[name]
-            ):  # A new record is all zeros already.
+            elif not isinstance(vars(cls)[name], int | float) or vars(cls)[name] != 0:
                 cls._defaults[name] = vars(cls)[name]
             cls._fields[name] = field = _field(cls._size, name, annotation)
             cls._size += field.words

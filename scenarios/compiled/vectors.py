@@ -23,6 +23,8 @@ from .records import Bits2, Floats
 
 Bits = NDArray[np.uint64]
 
+_TAYLOR = np.array([1 / math.factorial(term) for term in range(12)])
+
 
 def bit_rows(members: NDArray[np.bool_]) -> Bits2:
     """Each row of a boolean matrix as a set."""
@@ -94,10 +96,11 @@ def _decay(exponent: Floats) -> Floats:
     x = larger(0.0 - exponent, -500.0)
     shifted = x * (1 / math.log(2)) + ROUNDER
     rest = x - (shifted - ROUNDER) * math.log(2)
-    series = spread(1.0)
-    for term in range(11, 0, -1):
-        series = series * (rest * (1 / term)) + 1.0
-    return series * power_of_two(shifted)  # type: ignore[no-any-return]
+    # Taylor's series, in even and odd halves that the processor can work on side by side.
+    square, even, odd = rest * rest, spread(_TAYLOR[10]), spread(_TAYLOR[11])
+    for term in (8, 6, 4, 2, 0):
+        even, odd = even * square + _TAYLOR[term], odd * square + _TAYLOR[term + 1]
+    return (even + odd * rest) * power_of_two(shifted)  # type: ignore[no-any-return]
 
 
 @inline

@@ -90,6 +90,7 @@ def play(traffic: Traffic, until: int) -> int:
             if len(convoy.segments.drivers):
                 convoy.show_links(traffic.flows, traffic.link_costs)
             convoy.look_back()
+            convoy.hooks.fleet.round += 1
             if not convoy.hooks.learn():
                 return seat
             winner = seat if convoy.cost < lowest else winner
