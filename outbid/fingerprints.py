@@ -85,9 +85,12 @@ def fingerprint(
     tournament = Tournament(scenario, [subject, *itertools.chain(*tables)], edges=edges, **options)
     results = tournament.run(out, workers, progress, scheduler)
     for fault in results.faults.to_dict("records"):
+        hint = ". For an agent that drives, name a game such as grid"
         raise InputError(
             f"{fault['entrant']} has a fault ({fault['kind']}) in the game "
             f"{results.setup.title!r}: {fault['message']}"
+            + hint
+            * (game is None and "must define" in fault["message"])
         )
     return Fingerprint(results, subject.name, probes)
 

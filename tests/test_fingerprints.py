@@ -4,6 +4,7 @@ from scipy import stats
 
 import outbid
 from outbid.scenarios import Congestion, DollarAuction
+from support.runs import write
 
 
 def test_cells_match_the_exact_profits_and_a_rerun_plays_nothing(tmp_path):
@@ -37,6 +38,12 @@ def test_in_a_network_spite_hurts_and_randomness_blunts_it():
     grid = outbid.fingerprint("oneill", game, size=2, rounds=400, workers=1).grid
     harm = grid[0] - grid[1]
     assert harm[0] > 3 * np.abs(harm[1])
+
+
+def test_a_driver_in_the_default_game_is_told_to_name_a_network(tmp_path):
+    (file,) = write(tmp_path, driver="def route(view):\n    return 0\n")
+    with pytest.raises(outbid.InputError, match="name a game such as grid"):
+        outbid.fingerprint(file, size=2, workers=1)
 
 
 def test_a_faulty_function_gets_its_fault():

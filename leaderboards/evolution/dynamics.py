@@ -5,8 +5,6 @@ positive one. Both processes count time in generations, and the replicator is th
 process for a large population under weak selection.
 """
 
-import math
-
 import numpy as np
 from scipy import special
 
@@ -43,38 +41,42 @@ def moran(
     rng, size = np.random.default_rng(seed), len(payoffs)
     totals, wins = np.zeros((len(times), size)), np.zeros(size)
     against = np.ascontiguousarray(payoffs.T) / (population - 1)
+    factors = np.exp(against)
     for _ in range(runs):
         # Evenly spaced points from a random offset round the shares without favouring any.
         points = (np.arange(population) + rng.random()) / population
         counts = np.bincount(start.cumsum()[:-1].searchsorted(points, "right"), minlength=size)
-        earned = (counts[:, None] * against).sum(axis=0) - against.diagonal()
+        fitness = np.exp((counts[:, None] * against).sum(axis=0) - against.diagonal())
         stream = Stream(state=int(rng.integers(2**63)))
         alive = np.flatnonzero(counts)
-        _run(against, counts, alive, earned, np.zeros(size), times * population, totals, stream)
+        _breed(factors, counts, alive, fitness, np.zeros(size), times * population, totals, stream)
         wins += counts == population
     return totals / (runs * population), wins / runs
 
 
 @kernel
-def _run(
-    against: Floats2,
+def _breed(
+    factors: Floats2,
     counts: Longs,
     alive: Longs,
-    earned: Floats,
+    fitness: Floats,
     weights: Floats,
     stops: Longs,
     totals: Floats2,
     stream: Stream,
 ) -> None:
-    """One run, whose counts at each stop are added to the totals. The extinct cost no time."""
+    """One run, whose counts at each stop are added to the totals. The extinct cost no time.
+
+    Each member of kind i multiplies the fitness of every other of kind j by `factors[i, j]`.
+    """
     left, step, population = len(alive), 0, 0
     for kind in alive:
         population += counts[kind]
-    fitness = _weigh(counts, alive, left, earned, weights)
+    total = _weigh(counts, alive, left, fitness, weights)
     for stop in range(len(stops)):
         while step < stops[stop] and left > 1:
             step += 1
-            parent, point = 0, stream.uniform() * fitness
+            parent, point = 0, stream.uniform() * total
             while parent < left - 1 and point >= weights[parent]:
                 parent += 1
             victim, member = 0, stream.below(population)
@@ -90,17 +92,17 @@ def _run(
                 left -= 1
                 alive[victim] = alive[left]
             for place in range(left):
-                earned[alive[place]] += against[born, alive[place]] - against[dead, alive[place]]
-            fitness = _weigh(counts, alive, left, earned, weights)
+                fitness[alive[place]] *= factors[born, alive[place]] / factors[dead, alive[place]]
+            total = _weigh(counts, alive, left, fitness, weights)
         for place in range(left):
             totals[stop, alive[place]] += counts[alive[place]]
 
 
 @inline
-def _weigh(counts: Longs, alive: Longs, left: int, earned: Floats, weights: Floats) -> float:
+def _weigh(counts: Longs, alive: Longs, left: int, fitness: Floats, weights: Floats) -> float:
     """The running sums of the living entrants' fitness, and their total."""
     total = 0.0
     for place in range(left):
-        total += counts[alive[place]] * math.exp(earned[alive[place]])
+        total += counts[alive[place]] * fitness[alive[place]]
         weights[place] = total
     return total

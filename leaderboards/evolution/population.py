@@ -104,7 +104,8 @@ class Evolution(Study):
         table = pd.DataFrame(columns).assign(
             took_over=wins, invades=np.nanmean(chances, 0), invaded=np.nanmean(chances, 1)
         )
-        table = table.sort_values(["replicator", "moran"], ascending=False, kind="stable")
+        # The two processes may favour different entrants, and the top rows must show both.
+        table = table.iloc[np.argsort(-table["replicator"] - table["moran"], kind="stable")]
         self.table = table.rename_axis("entrant").reset_index()
         self.heading = (
             board.results.setup.title,

@@ -1,5 +1,6 @@
 """`outbid sweep`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -61,3 +62,5 @@ def sweep(
             tournament, grid, out=out, workers=workers, progress=True, scheduler=scheduler
         )
     present(study, out, charts, study.played)
+    if study.table["score"].isna().all():
+        sys.exit("There are no scores: too few entrants are left.")
