@@ -2,14 +2,20 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PUBLISHED := dollar-auction bandits malicious-duel grid grid-malicious
+CORE := tests/agents/test_contract.py tests/cli/test_run.py tests/scenarios/compiled \
+	$(addprefix tests/tournament/test_,match.py own_agents.py scheduler.py submissions.py)
 
-.PHONY: run test lint benchmark leaderboards
+.PHONY: run test test-core lint benchmark leaderboards
 
 run: $(VENV)/.installed
 	$(BIN)/outbid run
 
 test: $(VENV)/.installed-test
 	$(BIN)/pytest -n auto $(ARGS)
+
+# The engine and Mesa, without the heavy extras: for trying other versions of Python.
+test-core: $(VENV)/.installed-core
+	$(BIN)/pytest $(CORE) $(ARGS)
 
 lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check .

@@ -5,7 +5,8 @@ import random
 import mesa
 import numpy as np
 
-from ..scenarios.fleet import Hooks
+from ..scenarios.compiled import kernel
+from ..scenarios.fleet import Fleet, Hooks, Outcomes, Sightings
 from ..scenarios.watch import WATCH
 from .base import MetaStrategy, Seat
 from .faults import Fault, FaultError, fault_from
@@ -30,6 +31,28 @@ class Player(mesa.Agent):  # type: ignore[misc]
         self.hooks = connect(meta_strategy, seat)
         self.learners = self.hooks.state
 
+    @classmethod
+    def bandit(cls, model: mesa.Model, meta_strategy: MetaStrategy, seed: int) -> "Player":
+        """The next seat of a match that Python referees, through `choose` and `learn`."""
+        game = model.game
+        arms = game.arm_set(meta_strategy.arm_choice(game))
+        outcomes = Outcomes.single(Sightings.blank(1, len(arms.names)))
+        outcomes.bounds[1] = 1
+        fleet = Fleet.of(arms.counts, model.rounds, seed, outcomes)
+        seat = Seat(game, arms, fleet, seed, len(model.players), informed=False)
+        return cls(model, meta_strategy, seat)
+
+    def choose(self) -> int:
+        """The arm that it plays next."""
+        if not _choose(self.hooks):
+            raise self.failure()
+        return int(self.fleet.chosen[0])
+
+    def learn(self, payoff: float, reward: float) -> None:
+        """End its round, with a payoff in the game's units and a reward in [0, 1]."""
+        if not _learn(self.hooks, float(payoff), float(reward)):
+            raise self.failure()
+
     def __repr__(self) -> str:
         return f"<Player {self.name}>"
 
@@ -41,6 +64,20 @@ class Player(mesa.Agent):  # type: ignore[misc]
     def failure(self) -> BaseException:
         """Why the game's last call to this agent failed."""
         return failure(self.meta_strategy, self.hooks)
+
+
+@kernel
+def _choose(hooks: Hooks) -> bool:
+    return hooks.choose()
+
+
+@kernel
+def _learn(hooks: Hooks, payoff: float, reward: float) -> bool:
+    fleet, outcomes = hooks.fleet, hooks.fleet.outcomes
+    outcomes.payoff[0], outcomes.reward[0], outcomes.loss[0] = payoff, reward, 1 - reward
+    outcomes.sightings.single(0, fleet.chosen[0], reward)
+    fleet.round += 1
+    return hooks.learn()
 
 
 def connect(agent: MetaStrategy, seat: Seat) -> Hooks:

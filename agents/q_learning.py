@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from ..scenarios.base import SideInformation
 from ..scenarios.compiled import Floats, Record, inline
 from ..scenarios.compiled.lanes import part, zeros
-from ..scenarios.compiled.vectors import add_to, scale
 from ..scenarios.fleet import Feedback, Fleet
 from ..scenarios.settings import Share
 from .base import Chooser, Name, Seat
@@ -33,10 +31,8 @@ class Values(Record):
 
     @inline
     def learn(self, learner: int, feedback: Feedback) -> None:
-        losses, seen = part(self.losses, self.fleet.span(learner)), feedback.sightings
-        for index in range(np.uint32(feedback.first), np.uint32(feedback.last)):
-            scale(losses, seen.arms[index], 1 - self.rate * seen.share[index])
-            add_to(losses, seen.arms[index], self.rate * seen.loss[index])
+        taken = np.uint64(self.fleet.starts[learner] + feedback.arm)
+        self.losses[taken] += self.rate * (feedback.loss - self.losses[taken])
         if learner == self.fleet.size - 1:
             self.rate *= self.rate_decay
             self.explore *= self.explore_decay
@@ -46,16 +42,13 @@ class QLearning(Chooser):
     """Stateless, ε-greedy Q-learning, whose learning rate and ε both start at 1 and decay.
 
     By default ε falls to 1% in the first third of the match, and the rate to 1% over all of it.
+    It learns only from the arm that it played: told more, greedy drivers all stampede together.
     """
 
     name: Name = "q-learning"
     rate_decay: Share | None = None
     explore_decay: Share | None = None
     """What each round multiplies the learning rate by, and ε."""
-
-    @property
-    def side_information(self) -> SideInformation:
-        return "posted"
 
     def learners(self, seat: Seat) -> Values:
         decay = 0.01 ** (1 / seat.fleet.rounds)

@@ -1,7 +1,7 @@
 """The games: their rules, arms, side information and solutions."""
 
 from .auction import DollarAuction
-from .base import Scenario
+from .base import PlainArms, Scenario
 from .congestion import Congestion
 from .errors import InputError
 from .feedback_graphs import exploration_lp, independence_number
@@ -11,6 +11,7 @@ __all__ = [
     "Congestion",
     "DollarAuction",
     "InputError",
+    "PlainArms",
     "Scenario",
     "exploration_lp",
     "independence_number",

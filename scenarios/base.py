@@ -1,9 +1,12 @@
 """What every game offers to agents and to the scheduler."""
 
 import abc
+import dataclasses
 from collections.abc import Hashable
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol, Self
+
+import numpy as np
 
 from .compiled import Floats, Ints
 from .fleet import even_mix
@@ -65,6 +68,26 @@ def blind(arms: Ints) -> EvenExploration:
     return EvenExploration(even_mix(arms), 1 / arms, arms)
 
 
+@dataclasses.dataclass(frozen=True)
+class PlainArms:
+    """The arms of one learner, of which each reveals only itself."""
+
+    names: tuple[str, ...]
+
+    @property
+    def counts(self) -> Ints:
+        return np.array([len(self.names)], np.int32)
+
+    def names_of(self, learner: int) -> tuple[str, ...]:
+        return self.names
+
+    def identity(self) -> str:
+        return repr(self.names)
+
+    def exploration(self, spiteful: bool) -> EvenExploration:
+        return blind(self.counts)
+
+
 class Scenario(Settings, abc.ABC):
     """A game with its settings."""
 
@@ -74,8 +97,8 @@ class Scenario(Settings, abc.ABC):
     unit: ClassVar[str]
     """What a payoff measures."""
 
-    function: ClassVar[str]
-    """The name of the function that an agent file defines to play it."""
+    function: ClassVar[str] = ""
+    """The name of the function that an agent file may define to play it, if there is one."""
 
     rounds: ClassVar[int] = 10_000
     repetitions: ClassVar[int] = 100

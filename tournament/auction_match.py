@@ -69,6 +69,7 @@ class AuctionMatch(Match, plays=DollarAuction):
         self._series = series.Series(
             floor=floor,
             bidders=tuple(self._bidders),
+            seed=referee,
             coin=coin,
             seating=np.array(seating, np.int32),
             checkpoints=self.checkpoints,

@@ -3,6 +3,7 @@
 import abc
 import contextlib
 import functools
+import importlib.metadata
 from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -68,7 +69,12 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
 
     @staticmethod
     def games() -> dict[str, type[Scenario]]:
-        """Every scenario that has a match model, by the name of its table."""
+        """Every scenario that has a match model, by the name of its table.
+
+        Another package offers one through an entry point in the group `outbid.games`.
+        """
+        for point in importlib.metadata.entry_points(group="outbid.games"):
+            point.load()
         return {game.table: game for game in Match._models}
 
     @staticmethod

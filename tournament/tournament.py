@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from ..agents import MetaStrategy, entrant
+from ..agents.plugins import pickling
 from ..agents.plugins.plugin import Plugin
 from ..agents.registry import AgentLike
 from ..scenarios import InputError, Scenario
@@ -154,10 +155,14 @@ class Tournament:
     @functools.cached_property
     def _common_key(self) -> str:
         plan = self.plan
+        # Another's game has no version that can be trusted to change with its code.
+        ours = plan.model.__module__.startswith("outbid.")
+        code = "" if ours else pickling.digest((type(plan.game), plan.model))
         return _hash(
             [
                 self.scenario.identity(),
                 plan.model.behaviour,
+                code,
                 plan.rounds,
                 plan.seed,
                 plan.stop_chance,

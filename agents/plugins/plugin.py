@@ -73,7 +73,9 @@ class Plugin(Chooser):
             if isinstance(agent, MetaStrategy):
                 game.arm_set(agent.arm_choice(game))
                 return agent.model_copy(update={"name": self.name})
-            if not (_chooses(agent) if inspect.isclass(agent) else callable(agent)):
+            if not (
+                _chooses(agent) if inspect.isclass(agent) else game.function and callable(agent)
+            ):
                 raise TypeError(f"{self.source.name} is not {_wanted(game.function)}")
         except BaseException as error:
             if isinstance(error, KeyboardInterrupt) and not WATCH.trace:
@@ -105,7 +107,8 @@ def _chooses(candidate: type) -> bool:
 
 
 def _wanted(function: str) -> str:
-    return f"a function {function}(view), or a class with choose() and learn(feedback)"
+    either = f"a function {function}(view), or " if function else ""
+    return f"{either}a class with choose() and learn(feedback)"
 
 
 def _find_agent(module: types.ModuleType, function: str, label: str) -> Any:

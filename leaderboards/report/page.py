@@ -99,6 +99,8 @@ def _template(name: str) -> jinja2.Template:
 
 
 def _setting(value: object) -> str:
+    if value is None:
+        return "not set"
     return shown(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), 500)
 
 

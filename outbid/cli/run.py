@@ -1,6 +1,8 @@
 """`outbid run`."""
 
 import functools
+import glob
+import importlib.util
 import shlex
 import sys
 from pathlib import Path
@@ -8,8 +10,22 @@ from typing import Annotated
 
 import typer
 
+
+def _sources(typed: str) -> list[str]:
+    """For shell completion, which can't wait for the package's layers to be imported."""
+    layer = importlib.util.find_spec("outbid.scenarios")
+    presets = Path(str(layer and layer.origin)).with_name("presets").glob("*.toml")
+    files = glob.glob(f"{glob.escape(typed)}*.toml") + glob.glob(f"{glob.escape(typed)}*/")  # noqa: PTH207
+    return sorted(name for name in [*(p.stem for p in presets), *files] if name.startswith(typed))
+
+
 Source = Annotated[
-    str, typer.Argument(metavar="[FILE or PRESET]", help="A tournament file, or a preset's name.")
+    str,
+    typer.Argument(
+        metavar="[FILE or PRESET]",
+        help="A tournament file, or a preset's name.",
+        autocompletion=_sources,
+    ),
 ]
 RankBy = Annotated[
     str,

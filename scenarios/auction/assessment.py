@@ -47,7 +47,7 @@ def assess(game: DollarAuction, series: Series, players: list[Player], rounds: L
     if game.bidders > 2 or game.noise:
         floor = Floor.of(game.stake, game.budget, game.bidders, game.payment == "all")
         trees = [each.options.tree for each in players]
-        measures[GAIN] = sampled_gains(floor, bidders, trees, series.seating, rounds)
+        measures[GAIN] = sampled_gains(floor, bidders, trees, series.seating, rounds, series.seed)
     else:
         for seat in range(2):
             _assess_duel(

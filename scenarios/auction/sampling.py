@@ -15,7 +15,7 @@ from .habits import BID, NEXT, Habits
 from .rules import Cursor, Floor
 from .tree import BidTree
 
-_DRAWS = 300
+_DRAWS, _LAST_DRAWS = 200, 2_000
 
 
 class StandIn(Cursor):
@@ -57,6 +57,7 @@ class _Trial(Record):
     players: tuple[StandIn, ...]
     seating: Ints
     rounds: Longs
+    seed: int
 
 
 def sampled_gains(
@@ -65,6 +66,7 @@ def sampled_gains(
     options: Sequence[BidTree],
     seating: Ints,
     rounds: Longs,
+    seed: int,
 ) -> Floats2:
     """What each seat would gain by its best option, at each checkpoint."""
     dice, gains = Stream(state=0), np.zeros((len(bidders), len(rounds)))
@@ -85,7 +87,7 @@ def sampled_gains(
         values = []
         for me, arms in ((staying[seat], 0), (stand_in(bidder, tree, False), tree.arms)):
             players = (*staying[:seat], me, *staying[seat + 1 :])
-            trial = _Trial(floor=floor, players=players, seating=seating, rounds=rounds)
+            trial = _Trial(floor=floor, players=players, seating=seating, rounds=rounds, seed=seed)
             totals = np.zeros((len(rounds), max(arms, 1)))
             _try(trial, seat, bidder.spite, arms > 0, totals.reshape(-1))
             values.append(totals.max(axis=1))
@@ -99,9 +101,10 @@ def _try(trial: _Trial, seat: int, spite: float, deviating: bool, means: Floats)
     floor, players, dice = trial.floor, trial.players, trial.players[0].dice
     arms = len(means) // len(trial.rounds)
     for checkpoint in range(len(trial.rounds)):
-        draws = min(_DRAWS, 20 + trial.rounds[checkpoint])
+        most = _LAST_DRAWS if checkpoint == len(trial.rounds) - 1 else _DRAWS
+        draws = min(most, 20 + 4 * trial.rounds[checkpoint])
         for draw in range(draws):
-            dice.state = (checkpoint * _DRAWS + draw) << 32
+            dice.state = trial.seed ^ (checkpoint * _LAST_DRAWS + draw) << 32
             floor.shuffle(trial.seating, dice)
             for each in trial.seating:
                 players[each].checkpoint = checkpoint

@@ -24,6 +24,7 @@ DONE, CRAMPED = -1, -2
 class Series(Record):
     floor: Floor
     bidders: tuple[Bidder, ...]
+    seed: int
     coin: Stream
     seating: Ints
     """The seats in the order of their entrants' names, so that the coin follows the entrants."""

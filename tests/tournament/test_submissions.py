@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 import outbid
@@ -95,3 +97,22 @@ def test_a_folder_with_no_agents_is_bad_input(tmp_path):
     for folder in (tmp_path, tmp_path / "missing"):
         with pytest.raises(outbid.InputError, match=folder.name):
             outbid.submissions(folder)
+
+
+def test_submissions_play_where_there_is_no_fork(tmp_path, monkeypatch):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site" / "sitecustomize.py").write_text(
+        "import multiprocessing, os, signal\n"
+        "multiprocessing.get_all_start_methods = lambda: ['spawn']\n"
+        "del os.fork, os.sched_getaffinity, signal.SIGUSR1\n"
+    )
+    paths = [str(tmp_path / "site"), *filter(None, [os.environ.get("PYTHONPATH")])]
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(paths))
+    (tmp_path / "class").mkdir()
+    (tmp_path / "class" / "ann.py").write_text(
+        "import os\nassert not hasattr(os, 'fork')\ndef bid(view): return view.budget"
+    )
+    entrants = [*outbid.submissions(tmp_path / "class"), outbid.entrant("fixed", strategy="never")]
+    game = outbid.scenarios.DollarAuction()
+    results = outbid.Tournament(game, entrants, rounds=5, repetitions=1).run(workers=1)
+    assert results.payoffs["payoff"].tolist() == [-30, 0]

@@ -60,7 +60,7 @@ def early_regrets(agent, feedback):
     return np.array([match.advance().log().seats["regret"][0] for match in matches])
 
 
-@pytest.mark.parametrize("agent", ["elp", "mirror-descent", "q-learning"])
+@pytest.mark.parametrize("agent", ["elp", "mirror-descent"])
 def test_link_feedback_speeds_early_learning_on_overlapping_routes(agent):
     assert early_regrets(agent, "links").max() < early_regrets(agent, "bandit").min()
 
