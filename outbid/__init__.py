@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .agents import entrant, submissions
+    from .experiments import reproduce
     from .fingerprints import fingerprint
     from .leaderboards import CombinedBoard, Leaderboard
     from .leaderboards.evolution import evolve
@@ -25,13 +26,14 @@ __all__ = [
     "fingerprint",
     "load",
     "replay",
+    "reproduce",
     "settle",
     "submissions",
     "sweep",
 ]
 
 _LAYERS = ("scenarios", "agents", "tournament", "leaderboards")
-_STUDIES = ("settling", "leaderboards.evolution", "sweeps", "fingerprints")
+_STUDIES = ("settling", "leaderboards.evolution", "sweeps", "fingerprints", "experiments")
 
 
 def __getattr__(name: str) -> Any:

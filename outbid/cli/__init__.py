@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from . import check, evolve, fingerprint, listing, new, replay, report, run, solve, sweep
+from . import check, evolve, fingerprint, listing, new, replay, report, reproduce, run, solve, sweep
 
 app = typer.Typer(
     help="Fast tournaments between learning agents.",
@@ -23,6 +23,7 @@ app.command()(check.check)
 app.command()(new.new)
 app.command()(replay.replay)
 app.command()(solve.solve)
+app.command()(reproduce.reproduce)
 app.command()(evolve.evolve)
 app.command()(sweep.sweep)
 app.command()(fingerprint.fingerprint)
