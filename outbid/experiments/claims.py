@@ -60,4 +60,4 @@ def grows(
         power = np.polyfit(np.log(means.index.to_numpy()), np.log(means.to_numpy()), 1)[0]
     limits = [f"≥ {least:g}"] * (least > -math.inf) + [f"≤ {most:g}"] * (most < math.inf)
     expected = f"exponent {' and '.join(limits)}"
-    return Claim(claim, expected, f"{power:z.2f}", verdict(least <= power <= most))
+    return Claim(claim, expected, f"{power:z.3f}", verdict(least <= power <= most))

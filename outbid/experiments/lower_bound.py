@@ -22,6 +22,8 @@ CONSTANT = 0.06
 """The proof's. The theorem's statement misprints it as 0.6."""
 ROOT = 0.4
 """The least exponent that counts as a square root."""
+MATCHES = 8
+"""The least number behind a mean. The theorem bounds an expectation, and not each match."""
 DEGREE = 1
 EDGE = 1 / 6
 """The favoured clique's extra chance to win, in units of √(cliques / T)."""
@@ -60,7 +62,7 @@ def run(lab: Lab) -> Outcome:
     rounds = 374 * len(cliques(counts[-1])) ** 3 + 1  # The theorem's condition.
     rows, built = list[Row](), 0
     for count in counts:
-        arms = cliques(count)
+        arms, turns = cliques(count), math.ceil(lab.size(MATCHES, 1) / count)
         graph = GAME.arm_set(arms).exploration()
         degree = (graph.reveals | graph.reveals.T).sum(axis=1).min() - 1
         built += (graph.independence, degree) == (count, DEGREE)
@@ -72,7 +74,7 @@ def run(lab: Lab) -> Outcome:
             # The bound is on the mean over which clique is favoured, so each has its turn.
             for favoured in range(1, count + 1):
                 opponent = adversary(favoured, EDGE * math.sqrt(count / rounds))
-                rows += lab.duels(GAME, learner, opponent, rounds, 1, favoured=favoured)
+                rows += lab.duels(GAME, learner, opponent, rounds, turns, favoured=favoured)
     data = pd.DataFrame(rows)
     data["bound"] = CONSTANT * np.sqrt(data["arms"] / (DEGREE + 1) * rounds)
 

@@ -54,13 +54,13 @@ def run(lab: Lab) -> Outcome:
         ]
     series = [
         line._replace(name=f"{line.name}: {label}")
-        for column, label in (("nash_gap", "duality gap"), ("distance", "distance from the value"))
+        for column, label in (("nash_gap", "duality gap"), ("distance", "distance"))
         for line in mean_lines(data, "rounds", column)
     ]
     figure = lines(
         series,
         title="ELP against a malicious ELP",
-        reading=f"The minimax value is {value:.4f}. Both measures are 0 at the equilibrium.",
+        reading=f"The distance is the mean payoff's from the minimax value, {value:.4f}.",
         x="rounds, T",
         y="profit per auction",
         log_x=True,

@@ -31,12 +31,13 @@ DEAREST = SLOPE * LENGTH
 STEP, FLOOR = 1 / (DEAREST * OVERLAP), 0.02
 
 
-def theorem_4(drivers: int, regulariser: str) -> float:
-    """Δ. A driver's flow is its chances over n, which changes the units of η and Γ."""
+def theorem_4(drivers: int, regulariser: str) -> tuple[float, float]:
+    """τ₀ and Δ. A driver's flow is its chances over n, which changes the units of η and Γ."""
     error = 4 * DEAREST / drivers
     step, gamma = (STEP, FLOOR / drivers) if regulariser == "entropy" else (STEP / drivers, 2)
     theta = min(math.sqrt(step * gamma * error * drivers), 1)
-    return 3 * (6 * error + theta * DEAREST * len(ROUTES) * FLOOR) / theta
+    delta = 6 * error + theta * DEAREST * len(ROUTES) * FLOOR
+    return DEAREST / 2 / delta, 3 * delta / theta
 
 
 def descend(lab: Lab, drivers: int, regulariser: Literal["entropy", "euclidean"]) -> list[Row]:
@@ -96,11 +97,12 @@ def run(lab: Lab) -> Outcome:
         claims.append(claim._replace(holds="vacuous") if trivial else claim)
     most = int(data["drivers"].max())
     for name, group in data[data["drivers"] == most].groupby("regulariser"):
+        first, bound = theorem_4(most, str(name))
         claims.append(
             at_most(
                 f"Theorem 4, {name}, n = {most}: the potential's excess over its minimum",
-                group["excess"][group["episode"] > 1].max(),
-                theorem_4(most, str(name)),
+                group["excess"][group["episode"] >= first].max(),
+                bound,
                 DEAREST / 2,
             )
         )
@@ -115,7 +117,8 @@ def run(lab: Lab) -> Outcome:
 
 
 def _figures(data: pd.DataFrame) -> dict[str, Chart]:
-    runs = data.groupby(["drivers", "regulariser"])
+    # Every episode would make a file many times as large.
+    runs = data[data["episode"] % 10 == 1].groupby(["drivers", "regulariser"])
     potential = lines(
         [
             *(
@@ -125,7 +128,7 @@ def _figures(data: pd.DataFrame) -> dict[str, Chart]:
             Line("the criterion", [1, data["episode"].max()], NEAR - 1, guide=True),
         ],
         title="The potential under bandit mirror descent",
-        reading="It should fall below the criterion, and stay there.",
+        reading="Every tenth episode. It should fall below the criterion, and stay there.",
         x="episode",
         y="excess, as a share of the minimum",
         log_y=True,

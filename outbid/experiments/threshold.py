@@ -46,6 +46,5 @@ def run(lab: Lab) -> Outcome:
         reading=f"There are b + 1 arms, and {rounds:,} rounds. A flat line does not grow.",
         x="budget, b",
         y=TOTAL_REGRET,
-        log_y=True,
     )
     return Outcome(claims, data, {"threshold": figure})
