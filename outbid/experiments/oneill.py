@@ -50,7 +50,7 @@ def run(lab: Lab) -> Outcome:
             len(bait),
         ),
         at_least(
-            f"A malicious ELP learns to: its least share of that harm, over {rounds:,} rounds",
+            f"A malicious ELP learns that harm: the least share that it does in {rounds:,} rounds",
             (learner["loss"] / learner["predicted"]).min(),
             LEARNT,
         ),
