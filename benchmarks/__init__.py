@@ -1,11 +1,14 @@
 """Benchmarks, each beside a peer in the same run: `python -m benchmarks [NAME...]`.
 
-A benchmark is a module of this package whose `compare()` yields a `Comparison` for each figure.
+A benchmark is a module of this package whose `compare()` yields a `Comparison` for each figure, or
+a line of text where the target is a limit.
 Modules whose names begin with an underscore are not benchmarks.
 """
 
+import contextlib
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 
@@ -17,17 +20,17 @@ class Comparison(NamedTuple):
     ours: float
     peer: str
     theirs: float
-    target: float
+    target: float | None = None
 
     @property
     def ratio(self) -> float:
         return self.ours / self.theirs
 
     def __str__(self) -> str:
-        verdict = "met" if self.ratio >= self.target else "missed"
+        verdict = "met" if self.ratio >= (self.target or 0) else "missed"
+        goal = f" (target {self.target:.3g}, {verdict})" if self.target else ""
         return (
-            f"{self.work}: {self.ratio:,.1f} times {self.peer} "
-            f"(target {self.target:g}, {verdict})\n"
+            f"{self.work}: {self.ratio:,.1f} times {self.peer}{goal}\n"
             f"  Outbid {self.ours:,.0f} {self.unit}; {self.peer} {self.theirs:,.0f} {self.unit}"
         )
 
@@ -45,3 +48,17 @@ def rates(*jobs: Callable[[], float], trials: int = 3) -> list[float]:
 def _rate(job: Callable[[], float]) -> float:
     start = time.process_time()
     return job() / (time.process_time() - start)
+
+
+@contextlib.contextmanager
+def two_cores() -> Iterator[None]:
+    """Benchmarks are pinned to one core, so take two of those that the shell may use."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    usual = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(os.getppid()))[:2])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, usual)

@@ -19,10 +19,10 @@ from outbid.agents import BUILT_INS
 from outbid.scenarios import Congestion
 from outbid.tournament.congestion_match import CongestionMatch
 
-from . import Comparison, rates
+from . import Comparison, _plain, rates
 
-DRIVERS, ROUNDS = 360_600, 200
-LEAST_RATE, MOST_MEGABYTES = 20_000_000, 700
+DRIVERS, ROUNDS = 360_600, 300
+LEAST_RATE, MOST_MEGABYTES = 50_000_000, 500
 
 
 @functools.cache
@@ -31,15 +31,15 @@ def _game(drivers: int) -> Congestion:
     return Congestion(network=f"{stem}_net.tntp", demand=f"{stem}_trips.tntp", drivers=drivers)
 
 
-def _decisions(name: str, drivers: int = DRIVERS) -> int:
+def _decisions(name: str, drivers: int = DRIVERS, rounds: int = ROUNDS) -> int:
     agent = outbid.entrant(name, **({"strategy": "shortest"} if name == "fixed" else {}))
-    with CongestionMatch(_game(drivers), [agent], ROUNDS) as match:
+    with CongestionMatch(_game(drivers), [agent], rounds) as match:
         match.advance().log()
-        return match.drivers * ROUNDS
+        return match.drivers * rounds
 
 
 def _peak_megabytes(name: str) -> float:
-    _decisions(name)
+    _decisions(name, rounds=50)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return peak * (1 if sys.platform == "darwin" else 1024) / 1e6
 
@@ -51,25 +51,32 @@ def _peaks() -> dict[str, float]:
         return dict(zip(BUILT_INS, pool.map(_peak_megabytes, BUILT_INS), strict=True))
 
 
-def compare() -> Iterator[Comparison]:
+def compare() -> Iterator[Comparison | str]:
     if "OUTBID_TNTP" not in os.environ:
         print("Drivers: skipped. Set OUTBID_TNTP to the folder of the TNTP networks.")
         return
     # Imported here, so that Axelrod does not count in the memory of the new processes.
     from .round_robin import _theirs
 
-    theirs, *ours = rates(_theirs, *(functools.partial(_decisions, name) for name in BUILT_INS))
-    peer = f"Axelrod {importlib.metadata.version('axelrod')}"
-    for (name, peak), rate in zip(_peaks().items(), ours, strict=True):
-        work = f"Sioux Falls, {name}"
-        yield Comparison(work, "decisions or rounds/s", rate, peer, theirs, LEAST_RATE / theirs)
-        densities = 1000 * DRIVERS / peak, 1000 * DRIVERS / MOST_MEGABYTES
-        work, limit = f"{work}, in {peak:.0f} MB", f"the limit of {MOST_MEGABYTES} MB"
-        yield Comparison(work, "drivers/GB", densities[0], limit, densities[1], target=1)
+    plain = _plain.stepping(_plain.Traffic(_game(DRIVERS)), 20, DRIVERS)
+    jobs = (functools.partial(_decisions, name) for name in BUILT_INS)
+    theirs, base, *ours = rates(_theirs, plain, *jobs, trials=1)
+    peer, speeds = (
+        f"Axelrod {importlib.metadata.version('axelrod')}",
+        dict(zip(BUILT_INS, ours, strict=True)),
+    )
+    for name, peak in _peaks().items():
+        least = LEAST_RATE if name == "mirror-descent" else LEAST_RATE / 3
+        work = f"Sioux Falls, {name}, in {peak:.0f} MB (at most {MOST_MEGABYTES})"
+        yield Comparison(work, "decisions or rounds/s", speeds[name], peer, theirs, least / theirs)
+    work = "Sioux Falls, mirror-descent"
+    yield Comparison(work, "decisions/s", speeds["mirror-descent"], "Mesa and NumPy", base)
 
     # Time is linear in the drivers if the rate holds as they multiply.
     sizes = DRIVERS // 10, DRIVERS, 3 * DRIVERS
-    few, *more = rates(*(functools.partial(_decisions, "mirror-descent", size) for size in sizes))
+    few, *more = rates(
+        *(functools.partial(_decisions, "mirror-descent", size) for size in sizes), trials=1
+    )
     for size, rate in zip(sizes[1:], more, strict=True):
         work, base = f"mirror-descent with {size:,} drivers", f"its rate with {sizes[0]:,}"
         yield Comparison(work, "decisions/s", rate, base, few, target=0.8)

@@ -10,7 +10,7 @@ from outbid.agents.plugins.views import View
 
 from . import Comparison
 
-ROUNDS, REPETITIONS = 10_000, 100
+ROUNDS, REPETITIONS = 10_000, 500
 TURNS, THEIR_REPETITIONS = 2_000, 50
 
 
@@ -46,4 +46,4 @@ def compare() -> Iterator[Comparison]:
     turns = [(_rate(_ours), _rate(_theirs)) for _ in range(3)]
     ours, theirs = map(max, zip(*turns, strict=True))
     peer = f"Axelrod {axelrod.__version__}"
-    yield Comparison("A bid function against ELP", "rounds/s", ours, peer, theirs, target=3)
+    yield Comparison("A bid function against ELP", "rounds/s", ours, peer, theirs, target=5)

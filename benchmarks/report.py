@@ -1,6 +1,6 @@
-"""The report of 200 entrants, beside a bare Vega-Lite page that holds only their heatmap.
+"""The matches and the report of 200 entrants, the latter beside a bare Vega-Lite page that holds only their heatmap.
 
-The targets are absolute: under 20 seconds and under 15 MB. Playing the matches is not counted.
+The targets are absolute: under 1 ms a match, and a report in under 20 seconds and 15 MB.
 """
 
 import itertools
@@ -31,7 +31,11 @@ def field(entrants: int, rounds: int, repetitions: int) -> "outbid.Tournament":
 
 def compare() -> Iterator[str]:
     with tempfile.TemporaryDirectory() as folder:
-        field(ENTRANTS, ROUNDS, REPETITIONS).run(folder, workers=1)
+        start = time.process_time()
+        matches = field(ENTRANTS, ROUNDS, REPETITIONS).run(folder, workers=1).played
+        each = (time.process_time() - start) / matches * 1e3
+        verdict = "met" if each < 1 else "missed"
+        yield f"{ENTRANTS} entrants: {each:.2f} ms a match, in all (target 1 ms, {verdict})"
         start = time.process_time()
         board = outbid.Leaderboard(outbid.Results(folder))
         size = len(page.page(board).encode()) / 1e6

@@ -7,6 +7,7 @@ import axelrod
 import outbid
 
 from . import Comparison, rates
+from .duel import open_spiel
 
 TURNS, REPETITIONS = 2_000, 5
 
@@ -35,6 +36,7 @@ def _theirs() -> int:
 
 
 def compare() -> Iterator[Comparison]:
-    ours, theirs = rates(_ours, _theirs)
+    ours, theirs, compiled = rates(_ours, _theirs, open_spiel)
     peer = f"Axelrod {axelrod.__version__}"
-    yield Comparison("Round-robin of five", "rounds/s", ours, peer, theirs, target=30)
+    yield Comparison("Round-robin of five", "rounds/s", ours, peer, theirs, target=100)
+    yield Comparison("Round-robin of five", "rounds/s", ours, "OpenSpiel", compiled, target=3)

@@ -1,7 +1,5 @@
 """A class's submissions, each in a process of its own, by the clock and on two cores."""
 
-import contextlib
-import os
 import tempfile
 import time
 from collections.abc import Iterator
@@ -9,7 +7,7 @@ from pathlib import Path
 
 import outbid
 
-from . import Comparison
+from . import Comparison, two_cores
 
 STUDENTS, ROUNDS, REPETITIONS, SECONDS = 30, 1_000, 3, 180
 
@@ -21,22 +19,8 @@ AGENTS = [
 ]
 
 
-@contextlib.contextmanager
-def _two_cores() -> Iterator[None]:
-    """The other benchmarks are pinned to one core, so take two of those that the shell may use."""
-    if not hasattr(os, "sched_setaffinity"):
-        yield
-        return
-    usual = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(os.getppid()))[:2])
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, usual)
-
-
 def compare() -> Iterator[Comparison]:
-    with tempfile.TemporaryDirectory() as folder, _two_cores():
+    with tempfile.TemporaryDirectory() as folder, two_cores():
         for student in range(STUDENTS):
             answer = AGENTS[student % len(AGENTS)].format(top=2 + 2 * (student // len(AGENTS)))
             Path(folder, f"s{student}.py").write_text(f"def bid(view):\n    return {answer}\n")
