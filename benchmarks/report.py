@@ -1,4 +1,4 @@
-"""The matches and the report of 200 entrants, the latter beside a bare Vega-Lite page that holds only their heatmap.
+"""The matches of 200 entrants, and their report beside a bare Vega-Lite page of one heatmap.
 
 The targets are absolute: under 1 ms a match, and a report in under 20 seconds and 15 MB.
 """

@@ -77,11 +77,12 @@ def inline(function: Function) -> Function:
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. It releases the GIL, and is cached between runs."""
+    """Compile a function that Python calls. It releases the GIL. Outbid's own are cached."""
     dispatcher = numba.njit(**OPTIONS, nogil=True, no_cfunc_wrapper=True, pipeline_class=Pipeline)(
         function
     )
-    dispatcher._cache = SourceCache(f"{function.__module__}.{function.__qualname__}")
+    if function.__module__.startswith("outbid."):  # Another's code may change with ours unchanged.
+        dispatcher._cache = SourceCache(f"{function.__module__}.{function.__qualname__}")
     return cast(Function, dispatcher)
 
 
@@ -94,7 +95,7 @@ def is_compiled() -> bool:
 def _folder() -> Path:
     layers = Path(__file__).resolve().parents[2]
     digest = hashlib.sha256(f"{sys.version} {numba.__version__}".encode())
-    for layer in ("scenarios", "agents"):
+    for layer in ("scenarios", "agents", "leaderboards/evolution"):
         for source in sorted((layers / layer).rglob("*.py")):
             digest.update(source.read_bytes())
     root = os.environ.get("OUTBID_CACHE") or platformdirs.user_cache_dir("outbid")
