@@ -28,10 +28,9 @@ def dares(urge: float, temperature: float, stream: Stream) -> bool:
     return (odds > -4 or luck < 0.02) and luck * (1 + math.exp(-odds)) < 1
 
 
-class Gambler(Record):
-    """The escalator in an auction. It hopes to win with the chance wins / (bids + those so far)."""
+class Outlook(Record):
+    """How it sees an auction. It hopes to win with the chance wins / (bids + those so far)."""
 
-    fleet: Fleet
     stake: int
     loss_aversion: float
     sunk_cost: float
@@ -54,6 +53,25 @@ class Gambler(Record):
         return hope * winning + (1 - hope) * losing - felt(written_off - mine, self.loss_aversion)
 
     @inline
+    def remember(self, won: int) -> None:
+        """Take in an auction that has ended."""
+        self.wins += self.rate * won
+        self.bids += self.rate * self.bids_now
+        self.bids_now = 0
+        self.forget(self.forgetting)
+
+    @inline
+    def forget(self, share: float) -> None:
+        self.wins += share * (self.first_wins - self.wins)
+        self.bids += share * (self.first_bids - self.bids)
+
+
+class Gambler(Outlook):
+    """The escalator in an auction."""
+
+    fleet: Fleet
+
+    @inline
     def bid(self, mine: int, theirs: int) -> int:
         if not dares(self.urge(mine, theirs + 1), self.temperature, self.fleet.stream):
             return theirs
@@ -62,11 +80,7 @@ class Gambler(Record):
 
     @inline
     def learn(self, learner: int, feedback: Feedback) -> None:
-        self.wins += self.rate * self.fleet.won
-        self.bids += self.rate * self.bids_now
-        self.wins += self.forgetting * (self.first_wins - self.wins)
-        self.bids += self.forgetting * (self.first_bids - self.bids)
-        self.bids_now = 0
+        self.remember(self.fleet.won)
 
 
 SUNK, OTHER, OTHER_LOSS = range(3)

@@ -30,7 +30,7 @@ _MOST_TITLE_LINES = 100
 
 
 def read_links(path: Path) -> Links:
-    table = _read(path, ENDS, LINK_NUMBERS, DEMAND, MOST_LINKS)
+    table = read_table(path, ENDS, LINK_NUMBERS, DEMAND, MOST_LINKS)
     spellings: dict[str, str] = {}
     for row, ends in enumerate(zip(*map(table.names, ENDS), strict=True)):
         for name in ends:
@@ -43,13 +43,13 @@ def read_links(path: Path) -> Links:
 
 
 def read_trips(path: Path) -> Table:
-    return _read(path, DEMAND, ["demand"], ENDS, MOST_PAIRS)
+    return read_table(path, DEMAND, ["demand"], ENDS, MOST_PAIRS)
 
 
-def _read(
+def read_table(
     path: Path, needed: Sequence[str], numeric: Sequence[str], other: Sequence[str], most: int
 ) -> Table:
-    """`other` has the columns of the file that this one may be swapped with."""
+    """The named columns. `other` has those of any file that this one may be swapped with."""
     lines = read_lines(path)
     start, delimiter = _find_header(path, lines, needed, other)
     records = _records(path, lines, start, delimiter)
@@ -88,7 +88,7 @@ def _find_header(
             return start, delimiter
         if len(needed) - len(missing) > nearest[0]:
             nearest = len(needed) - len(missing), start, missing
-        if names.issuperset(other):
+        if other and names.issuperset(other):
             swapped = start
     wanted = f"the header needs the columns {', '.join(needed)}"
     if swapped is not None:
