@@ -8,7 +8,21 @@ import sys
 
 import typer
 
-from . import check, evolve, fingerprint, listing, new, replay, report, reproduce, run, solve, sweep
+from . import (
+    check,
+    evolve,
+    fingerprint,
+    fit,
+    listing,
+    new,
+    play,
+    replay,
+    report,
+    reproduce,
+    run,
+    solve,
+    sweep,
+)
 
 app = typer.Typer(
     help="Fast tournaments between learning agents.",
@@ -27,6 +41,8 @@ app.command()(reproduce.reproduce)
 app.command()(evolve.evolve)
 app.command()(sweep.sweep)
 app.command()(fingerprint.fingerprint)
+app.command()(play.play)
+app.command()(fit.fit)
 app.command("list")(listing.list_all)
 
 

@@ -1,0 +1,36 @@
+"""`outbid play`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def play(
+    agent: Annotated[
+        str, typer.Argument(metavar="[AGENT]", help="A built-in, a file, or file.py:Class.")
+    ] = "escalator",
+    stake: Annotated[int, typer.Option(metavar="N", help="What the higher bid wins.")] = 20,
+    budget: Annotated[int, typer.Option(metavar="N", help="The highest bid allowed.")] = 50,
+    rounds: Annotated[int, typer.Option(metavar="N", help="How many auctions.")] = 10,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="[default: a new one, which is shown]")
+    ] = None,
+    log: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A new CSV file.  [default: the first free bids-N.csv]"),
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="A setting of the agent. Repeatable."),
+    ] = None,
+) -> None:
+    """Bid against an agent yourself, and see what O'Neill would have done."""
+    from .. import people
+    from ..agents import entrant
+    from .assignments import assignments, value
+
+    own = {name: value(text) for name, text in assignments(settings or ()).items()}
+    people.play(
+        entrant(agent, **own), stake=stake, budget=budget, rounds=rounds, seed=seed, log=log
+    )
