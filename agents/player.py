@@ -5,11 +5,13 @@ import random
 import mesa
 import numpy as np
 
-from ..scenarios.compiled import kernel
+from ..scenarios.compiled import Floats, kernel
 from ..scenarios.fleet import Fleet, Hooks, Outcomes, Sightings
 from ..scenarios.watch import WATCH
 from .base import MetaStrategy, Seat
+from .elp import Weights
 from .faults import Fault, FaultError, fault_from
+from .mirror_descent import Mixes
 
 
 class Player(mesa.Agent):  # type: ignore[misc]
@@ -60,6 +62,20 @@ class Player(mesa.Agent):  # type: ignore[misc]
     def payoff(self) -> float:
         """Its mean payoff per round so far."""
         return float(self.model.payoffs()[self.position])
+
+    @property
+    def probabilities(self) -> Floats | None:
+        """The chance of each of `arms.names`, as a mean over the seat's learners.
+
+        It is None before the first round, and for a meta-strategy that holds no mix of arms.
+        """
+        state, fleet = self.learners, self.fleet
+        if not fleet.round or not isinstance(state, Weights | Mixes):
+            return None
+        chances = state.probability if isinstance(state, Weights) else state.mix
+        starts = fleet.starts[:-1]
+        totals = [chances[starts[fleet.arms > arm] + arm].sum() for arm in range(fleet.arms.max())]
+        return np.array(totals, np.float64) / int(fleet.size)
 
     def failure(self) -> BaseException:
         """Why the game's last call to this agent failed."""

@@ -1,6 +1,10 @@
 """Settings for every test."""
 
+import os
+import shutil
+
 import hypothesis
+import pytest
 
 # A first example may have to compile, so none has a deadline.
 hypothesis.settings.register_profile(
@@ -12,3 +16,14 @@ hypothesis.settings.register_profile(
     suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
 hypothesis.settings.load_profile("outbid")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright  # The core tests run without it.
+
+    found = map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])
+    if not (path := next(filter(None, found), None)):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("no Chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)

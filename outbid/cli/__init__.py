@@ -14,6 +14,7 @@ from . import (
     fingerprint,
     fit,
     listing,
+    live,
     new,
     play,
     replay,
@@ -36,6 +37,7 @@ app.command()(report.report)
 app.command()(check.check)
 app.command()(new.new)
 app.command()(replay.replay)
+app.command()(live.live)
 app.command()(solve.solve)
 app.command()(reproduce.reproduce)
 app.command()(evolve.evolve)

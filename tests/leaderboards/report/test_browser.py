@@ -1,10 +1,6 @@
 """The report in headless Chromium. Every test also fails on any console message or request."""
 
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 
 import outbid
 from outbid.leaderboards.report import page as pages
@@ -17,15 +13,6 @@ HOSTILE = [
     "constructor",
     "__proto__",
 ]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])
-    if not (path := next(filter(None, found), None)):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("no Chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""The live dashboard. Only `page` and `server` need the `live` extra."""

@@ -1,0 +1,97 @@
+"""What a live match has shown so far, copied out so that it can be drawn while play goes on."""
+
+import dataclasses
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from ..leaderboards.report.maps import Map
+from ..scenarios import Scenario
+from ..scenarios.auction import Trace
+from ..scenarios.compiled import Floats
+from ..tournament.auction_match import AuctionMatch
+from ..tournament.congestion_match import CongestionMatch
+from ..tournament.match import Match
+
+MOST_POINTS = 400
+
+
+class Point(NamedTuple):
+    nash_gap: float
+    payoffs: Floats
+    mean_cost: float
+    """NaN outside a network."""
+
+
+class Mix(NamedTuple):
+    """How one seat divides its play among its arms."""
+
+    arms: tuple[str, ...]
+    shares: Floats
+    held: bool
+    """Whether these are the learner's own probabilities, or else its choices in the last step."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Diary:
+    game: Scenario
+    names: list[str]
+    round: int
+    rounds: int
+    points: dict[int, Point]
+    """By round, in order."""
+    estimated: bool
+    plays: dict[int, Floats]
+    """For each seat that learns, how often it has chosen each arm."""
+    mixes: dict[int, Mix]
+    auction: Trace | None
+    flows: Floats | None
+    facts: dict[str, Any]
+    map: Map | None
+    """It keeps its layout, which is too slow to find again at every step."""
+
+    @classmethod
+    def of(cls, match: Match, before: Self | None) -> Self:
+        log, points = match.log(), dict(before.points if before else {})
+        marks = np.minimum(match.checkpoints[: match.logged], match.round)
+        unknown = np.full(len(marks), np.nan)
+        payoffs = log.seat_curves.get("payoff", np.tile(unknown, (len(match.players), 1)))
+        columns = log.curves["nash_gap"], payoffs.T, log.curves.get("mean_cost", unknown)
+        if len(points) >= MOST_POINTS:
+            points = dict(list(points.items())[::2])
+        points |= dict(zip(marks.tolist(), map(Point, *columns), strict=True))
+        plays, mixes = {}, {}
+        for seat, player in enumerate(match.players):
+            if (counts := log.details.get(f"arms {seat}")) is None:
+                continue
+            plays[seat] = counts[:, -1].astype(np.float64)
+            if (chances := player.probabilities) is not None:
+                mixes[seat] = Mix(player.arms.names, chances, held=True)
+            else:
+                recent = plays[seat] - (before.plays[seat] if before else 0)
+                arms = player.meta_strategy.arm_names(match.game)
+                mixes[seat] = Mix(arms, recent / (recent.sum() or 1), held=False)
+        network = isinstance(match, CongestionMatch)
+        facts = before.facts if before else match.game.facts() if network else {}
+        return cls(
+            game=match.game,
+            names=[player.name for player in match.players],
+            round=match.round,
+            rounds=match.rounds,
+            points=dict(sorted(points.items())),
+            estimated=bool(np.any(log.curves.get("estimated", False))),
+            plays=plays,
+            mixes=mixes,
+            auction=match.auction if isinstance(match, AuctionMatch) else None,
+            flows=match.flows if network else None,
+            facts=facts,
+            map=before.map if before else Map(facts["map"]) if network else None,
+        )
+
+    @property
+    def labels(self) -> list[str]:
+        """The seats' names, numbered where an entrant meets itself."""
+        return [
+            f"{name} (agent {seat})" if self.names.count(name) > 1 else name
+            for seat, name in enumerate(self.names, 1)
+        ]

@@ -1,0 +1,125 @@
+"""What the dashboard lets a viewer choose, and the match that the choices make."""
+
+import contextlib
+import dataclasses
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any, Self
+
+import pydantic
+
+from ..agents import MetaStrategy, entrant
+from ..agents.plugins.plugin import Plugin
+from ..agents.registry import BUILT_INS, AgentLike
+from ..scenarios import Congestion, DollarAuction, InputError, Scenario
+from ..scenarios.errors import unknown
+from ..scenarios.settings import Settings, Whole
+from ..tournament import TournamentFile
+from ..tournament.match import MOST_ROUNDS, Match
+from ..tournament.options import Options
+
+MOST_SEATS = 64
+_STEPS = 100
+
+Values = Mapping[str, Any]
+"""The panel's fields, as typed."""
+
+
+class Pace(Settings):
+    rounds_per_step: Annotated[Whole, pydantic.Field(ge=1, le=MOST_ROUNDS)]
+
+
+@dataclasses.dataclass(frozen=True)
+class Menu:
+    """A game and the entrants on offer. The page can name no agent, and no file, beyond them."""
+
+    game: Scenario
+    options: Options
+    entrants: dict[str, MetaStrategy]
+    seats: int
+
+    @classmethod
+    def of(cls, source: str, agents: Sequence[AgentLike] = ()) -> Self:
+        """Offer these agents, then the file's, then the other built-ins that can play its game."""
+        file = TournamentFile.read(source)
+        offered: dict[str, MetaStrategy] = {}
+        for each in [*map(entrant, agents), *file.entrants]:
+            if offered.setdefault(each.name, each).describe() != each.describe():
+                raise InputError(f"two entrants are named {each.name!r}; give each its own name")
+        seats = file.scenario.seats_for(len(offered) or 2)
+        if seats > MOST_SEATS:
+            raise InputError(f"{source}: the dashboard seats up to {MOST_SEATS}, not {seats:,}")
+        game = file.scenario.seated(seats)
+        for name in BUILT_INS:
+            with contextlib.suppress(InputError):  # It needs a setting, or plays another game.
+                (built_in := entrant(name)).identity(game)
+                offered.setdefault(name, built_in)
+        return cls(game, Options.of(game, file.options), offered, seats)
+
+    def fields(self) -> dict[str, dict[str, Any]]:
+        """The panel, as SolaraViz takes it."""
+        game, names, fields = self.game, list(self.entrants), {}
+        for seat, name in zip(range(1, self.seats + 1), itertools.cycle(names)):
+            choice = {"type": "Select", "label": f"Agent {seat}", "value": name, "values": names}
+            fields[f"agent_{seat}"] = choice
+            fields[f"spite_{seat}"] = _text(f"Spite {seat} (0 to 1, or blank for its own)", None)
+        if isinstance(game, DollarAuction):
+            fields["stake"] = _text("Stake", game.stake)
+            if not game.budgets:
+                fields["budget"] = _text("Budget", game.budget)
+        elif isinstance(game, Congestion):
+            fields["drivers"] = _text("Drivers (or blank for one a trip)", game.drivers)
+        return fields | {
+            "rounds": _text("Rounds in the match", self.options.rounds),
+            "rounds_per_step": _text("Rounds per step", max(1, self.options.rounds // _STEPS)),
+            "seed": _text("Seed", self.options.seed),
+        }
+
+    def defaults(self) -> dict[str, Any]:
+        return {key: field["value"] for key, field in self.fields().items()}
+
+    def match(self, values: Values) -> Match:
+        """The first repetition of that line-up, as a tournament would play it."""
+        game = self._game(values)
+        options = Options.of(game, dict(self.options) | _pick(values, "rounds", "seed"))
+        line_up = []
+        for seat in range(1, self.seats + 1):
+            with _for_seat(seat):
+                if (name := values[f"agent_{seat}"]) not in self.entrants:
+                    raise InputError(unknown("agent", str(name), self.entrants))
+                each = self.entrants[name]
+                if spite := str(values[f"spite_{seat}"]).strip():
+                    each = entrant(each, spite=spite)
+                if isinstance(each, Plugin):
+                    each = each.model_copy(update={"lenient": options.illegal_moves == "pass"})
+                each.identity(game)
+                line_up.append(each)
+        model = Match.model_for(game)
+        return model(game, line_up, options.rounds, options.seed, stop_chance=options.stop_chance)
+
+    def _game(self, values: Values) -> Scenario:
+        game = self.game
+        if isinstance(game, DollarAuction):
+            return type(game)(**dict(game) | _pick(values, "stake", "budget"))
+        if isinstance(game, Congestion):
+            typed: Any = str(values["drivers"]).strip() or None
+            # A copy keeps the solved network, which for a city takes a while.
+            checked = Congestion(network=game.roads.network, drivers=typed)
+            return game.model_copy(update={"drivers": checked.drivers})
+        return game
+
+
+def _text(label: str, value: int | None) -> dict[str, Any]:
+    return {"type": "InputText", "label": label, "value": "" if value is None else str(value)}
+
+
+def _pick(values: Values, *keys: str) -> dict[str, Any]:
+    return {key: values[key] for key in keys if key in values}
+
+
+@contextlib.contextmanager
+def _for_seat(seat: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"agent {seat}: {error}") from None

@@ -1,0 +1,100 @@
+"""`outbid live` in headless Chromium. A test also fails on any request for another server."""
+
+import base64
+import contextlib
+import re
+import signal
+import subprocess
+import sys
+
+import psutil
+from playwright.sync_api import expect
+
+expect.set_options(timeout=60_000)
+
+
+@contextlib.contextmanager
+def dashboard(browser, *arguments):
+    command = [sys.executable, "-m", "outbid", "live", "--port", "0", "--no-browser", *arguments]
+    complaints = []
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            greeting = server.stderr.readline()
+            found = re.match(r"The dashboard is at (\S+)", greeting)
+            assert found, greeting
+            sockets = psutil.Process(server.pid).net_connections()
+            assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
+            with browser.new_page(viewport={"width": 1400, "height": 1100}) as tab:
+                tab.route(
+                    lambda url: not url.startswith(found[1]),
+                    lambda route: (complaints.append(route.request.url), route.abort()),
+                )
+                tab.on("response", lambda reply: reply.status < 400 or complaints.append(reply.url))
+                tab.on("pageerror", complaints.append)
+                tab.goto(found[1])
+                yield tab
+            server.send_signal(signal.SIGINT)
+            assert (server.communicate(timeout=60)[1], server.returncode) == ("", 0)
+        finally:
+            server.kill()
+    assert complaints == []
+
+
+def press(tab, name):
+    tab.get_by_role("button", name=name).click()
+
+
+def reset(tab, **typed):
+    for label, text in typed.items():
+        tab.get_by_label(label.replace("_", " ")).fill(text)
+    press(tab, "Reset")
+
+
+def status(tab):
+    return expect(tab.locator(".status"))
+
+
+def picture(tab, title):
+    image = tab.get_by_alt_text(title)
+    expect(image).not_to_have_js_property("naturalWidth", 0)
+    return base64.b64decode(image.get_attribute("src").partition(",")[2]).decode()
+
+
+def test_an_auction_is_stepped_set_up_anew_and_played_to_its_end(browser):
+    with dashboard(browser) as tab:
+        status(tab).to_have_text("elp v threshold-elp: round 1 of 10,000")
+        before = picture(tab, "Arm probabilities of elp")
+        press(tab, "Step")
+        status(tab).to_contain_text("round 100 of")
+        expect(tab.get_by_alt_text("Arm probabilities of elp")).not_to_have_attribute(
+            "src", f"data:image/svg+xml;base64,{base64.b64encode(before.encode()).decode()}"
+        )
+
+        reset(tab, Stake="lots")
+        expect(tab.get_by_role("alert")).to_contain_text("stake should be a valid integer")
+
+        tab.locator(".v-select", has_text="Agent 2").click()
+        tab.get_by_role("option", name="oneill").click()
+        reset(tab, Stake="9", Rounds_in_the_match="300")
+        status(tab).to_have_text("elp v oneill: round 1 of 300")
+        expect(tab.get_by_text("stake 9, budget 50")).to_be_visible()
+        press(tab, "▶")
+        status(tab).to_contain_text("round 300 of 300")
+        assert "oneill" in picture(tab, "Bids in the last auction")
+        assert "Gain per round" in picture(tab, "Nash gap")
+
+
+def test_a_network_shows_its_loads_and_an_agents_fault_as_text(browser, tmp_path):
+    (agent := tmp_path / "mine.py").write_text(
+        "def route(view):\n"
+        "    if view.round == 30:\n"
+        "        raise ValueError('<b>lost</b> {{7*7}}')\n"
+        "    return 0\n"
+    )
+    with dashboard(browser, "grid", "--agent", agent) as tab:
+        status(tab).to_have_text("mine v elp: round 1 of 2,000")
+        assert "Load (trips per round)" in picture(tab, "Load on each link")
+        press(tab, "▶")
+        message = "mine: mine.py, line 3: ValueError: <b>lost</b> {{7*7}}"
+        expect(tab.get_by_role("alert")).to_contain_text(message)
+        status(tab).to_contain_text("round 20 of")
