@@ -7,8 +7,8 @@ totals of utility over those auctions, for eight checkpoints at a time.
 
 import numpy as np
 
-from ..compiled import Floats, Floats2, Shorts4, kernel
-from ..compiled.lanes import LANES, larger, load, spread, store
+from ..compiled import Floats, Floats2, Record, Shorts4, inline, kernel
+from ..compiled.lanes import LANES, add_up, larger, load, spread, store
 from ..compiled.vectors import has
 from .rules import utility
 from .tree import DEFERRED, ROOT, BidTree
@@ -51,70 +51,99 @@ def _arm_totals(
         store(totals[OWN], at, mixed)
 
 
+class _Replies(Record):
+    """Dynamic programming over an opponent's bid tree, from its leaves up and from the highest bids
+    down. An arrival's value is that of the best further bid, once the opponent has bid its way
+    there. The arrays hold a block of lanes for each node and for each arrival."""
+
+    tree: BidTree
+    stake: int
+    budget: int
+    spite: float
+    plays: Floats2
+    mass: Floats
+    values: Floats
+
+    @inline
+    def begin(self, node: int, at: int) -> None:
+        """Weigh a node's arms, and value its arrivals at the least bid that can't be topped."""
+        tree, mass = self.tree, spread(0.0)
+        for arm in range(tree.arms):
+            if has(tree.members[node], arm):
+                mass += load(self.plays[2 * arm], at) + load(self.plays[2 * arm + 1], at)
+        store(self.mass, node * LANES, mass)
+        for arrival in range(tree.arrival_bounds[node], tree.arrival_bounds[node + 1]):
+            theirs = tree.arrival_bid[arrival]
+            knockout = max(tree.budget, theirs + 1)
+            value = mass * utility(self.stake, self.spite, knockout, theirs)
+            store(
+                self.values, arrival * LANES, value if knockout <= self.budget else spread(-np.inf)
+            )
+
+    @inline
+    def meet(self, node: int, mine: int) -> tuple[Floats, Floats]:
+        """The value of my bid over the arms that raise it, and the mass of those that don't."""
+        tree, answered, passing = self.tree, spread(0.0), load(self.mass, node * LANES)
+        first, last = tree.branches(node, mine)
+        for branch in range(first, last):
+            raising = load(self.mass, tree.child[branch] * LANES)
+            passing -= raising
+            giving_up = raising * utility(self.stake, self.spite, mine, tree.bid[branch])
+            answered += larger(giving_up, load(self.values, tree.arrival[branch] * LANES))
+        return answered, passing
+
+    @inline
+    def offer(self, arrival: int, best: Floats, slope: Floats) -> None:
+        value = best + slope * float(self.tree.arrival_bid[arrival])
+        store(self.values, arrival * LANES, larger(value, load(self.values, arrival * LANES)))
+
+    @inline
+    def solve(self, node: int) -> None:
+        """A bid's value is linear in what the opponent has bid, which only spite cares for. Among
+        bids with one slope only the best matters, so the arrivals need not each try every bid."""
+        tree, bids = self.tree, self.tree.arrival_bid
+        first, top = tree.arrival_bounds[node], tree.arrival_bounds[node + 1] - 1
+        highest, best, slope = bids[top], spread(-np.inf), spread(0.0)
+        for mine in range(min(tree.budget - 1, self.budget), bids[first] - (node == ROOT), -1):
+            while bids[top] >= max(mine, 1):
+                self.offer(top, best, slope)
+                top -= 1
+            if (
+                mine - 1 > highest
+                and tree.branches(node, mine - 1)[0] == tree.branches(node, mine)[1]
+            ):
+                continue  # All of its arms pass, and would at one less too.
+            answered, passing = self.meet(node, mine)
+            change = passing * self.spite - slope
+            if self.spite and add_up(change * change) > 0:
+                for arrival in range(first, top + 1):
+                    self.offer(arrival, best, slope)
+                best, slope = spread(-np.inf), passing * self.spite
+            best = larger(answered + passing * utility(self.stake, self.spite, mine, 0), best)
+        for arrival in range(first, top + 1):
+            self.offer(arrival, best, slope)
+
+
 def best_reply_total(
     tree: BidTree, stake: int, budget: int, spite: float, plays: Floats2
 ) -> Floats2:
     """The totals of the best reply that may depend on the auction's history: one row for when the
-    opponent starts, and one for when the player does.
-
-    This is dynamic programming over the opponent's bid tree, from the highest bids down. The value
-    of an arrival is that of the best further bid, once the opponent has bid its way there.
-    """
-    total = np.empty((2, plays.shape[1]))
-    mass = np.empty(len(tree.members) * LANES)
-    _best_reply(
-        tree, stake, budget, spite, plays, mass, np.empty(len(tree.arrival_bid) * LANES), total
+    opponent starts, and one for when the player does."""
+    totals = np.empty((2, plays.shape[1]))
+    mass, values = np.empty(len(tree.members) * LANES), np.empty(len(tree.arrival_bid) * LANES)
+    replies = _Replies(
+        tree=tree, stake=stake, budget=budget, spite=spite, plays=plays, mass=mass, values=values
     )
-    return total
+    _best_reply(replies, totals)
+    return totals
 
 
 @kernel
-def _best_reply(
-    tree: BidTree,
-    stake: int,
-    budget: int,
-    spite: float,
-    plays: Floats2,
-    mass: Floats,
-    values: Floats,
-    total: Floats2,
-) -> None:
-    bids, arrivals = tree.arrival_bid, tree.arrival_bounds
-    for at in range(0, plays.shape[1], LANES):
-        for node in range(len(tree.members)):
-            here = spread(0.0)
-            for arm in range(tree.arms):
-                if has(tree.members[node], arm):
-                    here += load(plays[2 * arm], at) + load(plays[2 * arm + 1], at)
-            store(mass, node * LANES, here)
-            for arrival in range(arrivals[node], arrivals[node + 1]):
-                knockout = max(
-                    tree.budget, bids[arrival] + 1
-                )  # The least bid that can't be topped.
-                value = here * utility(stake, spite, knockout, bids[arrival])
-                store(values, arrival * LANES, value if knockout <= budget else spread(-np.inf))
-
-        answered = spread(0.0)
-        for mine in range(min(tree.budget - 1, budget), -1, -1):
-            # Only the root can face a bid of 0, and it comes last, so `answered` is left as its.
-            for node in range(len(tree.members) - 1 if mine else ROOT, -1, -1):
-                if bids[arrivals[node]] >= max(mine, 1):
-                    continue
-                first, last = tree.branches(node, mine)
-                cheaper = mine - 1 > bids[arrivals[node + 1] - 1]
-                if cheaper and tree.branches(node, mine - 1)[0] == last:
-                    continue  # All of its arms pass, and would at one less too.
-                passing, answered = load(mass, node * LANES), spread(0.0)
-                for branch in range(first, last):
-                    raising = load(mass, tree.child[branch] * LANES)
-                    passing -= raising
-                    giving_up = raising * utility(stake, spite, mine, tree.bid[branch])
-                    answered += larger(giving_up, load(values, tree.arrival[branch] * LANES))
-                for arrival in range(arrivals[node], arrivals[node + 1]):
-                    if bids[arrival] >= max(mine, 1):
-                        break
-                    value = answered + passing * utility(stake, spite, mine, bids[arrival])
-                    store(values, arrival * LANES, larger(value, load(values, arrival * LANES)))
-
-        store(total[0], at, answered + larger(load(values, DEFERRED * LANES), 0.0))
-        store(total[1], at, load(values, ROOT * LANES))
+def _best_reply(replies: _Replies, totals: Floats2) -> None:
+    for at in range(0, totals.shape[1], LANES):
+        for node in replies.tree.upward:
+            replies.begin(node, at)
+            replies.solve(node)
+        deferred = larger(load(replies.values, DEFERRED * LANES), 0.0)
+        store(totals[0], at, replies.meet(ROOT, 0)[0] + deferred)
+        store(totals[1], at, load(replies.values, ROOT * LANES))

@@ -27,6 +27,8 @@ class BidTree(Record):
     budget: int
     members: Bits2
     """The arms at each node."""
+    upward: Longs
+    """The nodes, each after all the others that it leads to."""
     bounds: Ints
     """Where the branches of each node and y begin."""
     passes: Flags
@@ -124,6 +126,7 @@ def grow_tree(moves: Longs, makes: NDArray[np.bool_], budget: int) -> BidTree:
     staying = np.bincount(state, sizes[np.array(child)], len(nodes) * budget)
     return BidTree(
         passes=(staying.reshape(-1, budget) < sizes[:, None]).ravel(),
+        upward=np.lexsort([np.array([-mine for _, mine in nodes]), sizes]),
         moves=moves,
         move_bounds=_bounds(moves >> 32, budget),
         makers=rows,
