@@ -13,7 +13,7 @@ from ..agents.escalator_likelihood import Decisions
 from ..scenarios import InputError
 from ..scenarios.compiled import Longs, Longs2
 from ..scenarios.congestion.readers.spreadsheets import read_table
-from ..scenarios.congestion.readers.tables import Table, check_size
+from ..scenarios.congestion.readers.tables import Table, check_size, column_name
 
 MOST_DECISIONS = 1_000_000
 _LARGEST = 1_000_000_000
@@ -83,7 +83,8 @@ def _read_match(path: Path) -> Longs2:
     table = read_table(path, Decision._fields, Decision._fields, (), MOST_DECISIONS)
     if not len(table):
         raise InputError(f"{path}: it has no decisions")
-    passed = np.array([cell.casefold() == "pass" for cell in table.columns["bid"]])
+    words = {cell: column_name(cell) for cell in set(table.columns["bid"])}
+    passed = np.array([words[cell] == "pass" for cell in table.columns["bid"]])
     bids = ["0" if gone else cell for gone, cell in zip(passed, table.columns["bid"], strict=True)]
     table = dataclasses.replace(table, columns={**table.columns, "bid": bids})
     columns = np.array([_whole_numbers(table, name) for name in Decision._fields])

@@ -23,7 +23,7 @@ def test_rows_may_be_sorted_in_any_way(tmp_path_factory, rows):
 
 
 def test_a_log_saved_by_a_spreadsheet_reads_the_same(tmp_path):
-    rows = [row.replace(",", ",00;").replace("pass", "Pass") + ";a note\r" for row in ROWS]
+    rows = [row.replace(",", ",00;").replace("pass", "Pass.") + ";a note\r" for row in ROWS]
     header = "Round;Stake;Budget;Wins before;Mine;Theirs;Bid;Notes"
     assert read(tmp_path, ["\ufeffMy match", "", header, *rows, ";;;;"]) == EXPECTED
 
