@@ -11,6 +11,7 @@ import typer
 from . import (
     check,
     evolve,
+    export,
     fingerprint,
     fit,
     listing,
@@ -39,6 +40,7 @@ app.command()(new.new)
 app.command()(replay.replay)
 app.command()(live.live)
 app.command()(solve.solve)
+app.command()(export.export)
 app.command()(reproduce.reproduce)
 app.command()(evolve.evolve)
 app.command()(sweep.sweep)
