@@ -3,6 +3,8 @@
 This is Algorithm 1 of Waniek, Tran-Thanh and Michalak, "Repeated Dollar Auctions: A Multi-Armed
 Bandit Approach" (2016), with its neighbourhoods turned the right way round. In the paper's symbols,
 `weights` is w, `probability` is P, `exploration` is q, EXPLORE is γ and RATE is β.
+`choose` draws an arm from P, `learn` estimates the arms that it revealed, and `reweigh` turns the
+estimates into the next w and P.
 
 With the paper's tuning the weights move after every round. The adaptive tuning moves them after
 every 1% more rounds, and at least every 16, which is several times as fast and learns as well.

@@ -23,58 +23,58 @@ class AuctionMatch(Match, plays=DollarAuction):
     game: DollarAuction
 
     def seat(self, line_up: list[MetaStrategy], referee: int, seeds: list[int]) -> None:
-        game, marks, count = self.game, len(self.checkpoints), len(line_up)
+        game, count = self.game, len(line_up)
         if count != game.bidders:
             raise InputError(f"the auction seats {game.bidders} entrants, not {count}")
         watched = not all(each.is_built_in for each in line_up)
-        ledger = np.zeros((self.rounds if watched else 0, 1 + count), np.int16)
+        self._ledger = np.zeros((self.rounds if watched else 0, 1 + count), np.int16)
         seating = sorted(range(count), key=lambda position: line_up[position].name)
-        coin = Stream(state=referee)
-        games = [game.seen_from(seating.index(seat) + self.repetition) for seat in range(count)]
-        arm_sets = [
-            own.arm_set(each.arm_choice(own)) for own, each in zip(games, line_up, strict=True)
+        self._games = [
+            game.seen_from(seating.index(seat) + self.repetition) for seat in range(count)
         ]
-        bidders: dict[int, Bidder] = {}
+        self._arm_sets = [
+            own.arm_set(each.arm_choice(own))
+            for own, each in zip(self._games, line_up, strict=True)
+        ]
         # Whoever wants an oracle sits down last, when it is known whether its rival has arms.
-        for seat in sorted(range(count), key=lambda position: line_up[position].tips):
-            each, arms, seed = line_up[seat], arm_sets[seat], seeds[seat]
-            informed = game.informs(each.spite)
-            informant = Informant.of(
-                arms, each.side_information if informed else "none", each.spite > 0
-            )
-            fleet = Fleet.of(arms.counts, self.rounds, seed, Outcomes.single(informant.told))
-            if game.purse:
-                fleet.purse = game.purse
-            if (
-                each.tips
-                and game.has_oracle()
-                and not any(b.hooks.on_bid for b in bidders.values())
-            ):
-                fleet.tips = Tips.blank(each.tips, len(arms))
-                informant.finals = endings(arm_sets[1 - seat], arms)
-            player = Player(
-                self, each, Seat(games[seat], arms, fleet, seed, seat, ledger, informed)
-            )
-            self.players.append(player)
-            dice = Stream(state=seed ^ referee) if game.noise or each.tips else coin
-            bidders[seat] = Bidder.of(game, each.spite, player.hooks, informant, marks, dice)
+        order = sorted(range(count), key=lambda position: line_up[position].tips)
+        bidders = {seat: self._admit(line_up[seat], seat, seeds[seat], referee) for seat in order}
         self.players.sort(key=lambda player: player.position)
         self._bidders = [bidders[seat] for seat in range(count)]
-        self._options = []
-        for own, player in zip(games, self.players, strict=True):
-            learns = player.meta_strategy.learns and not player.hooks.on_bid
-            options = player.arms if learns else own.arm_set()
-            self._options.append(assessment.Player(player.arms, options, learns))
         floor = Floor.of(game.stake, game.budget, count, game.payment == "all")
         self._series = series.Series(
             floor=floor,
             bidders=tuple(self._bidders),
             seed=referee,
-            coin=coin,
+            coin=Stream(state=referee),
             seating=np.array(seating, np.int32),
             checkpoints=self.checkpoints,
-            samples=np.zeros((marks, 2, len(floor.answers)), np.int16),
-            ledger=ledger,
+            samples=np.zeros((len(self.checkpoints), 2, len(floor.answers)), np.int16),
+            ledger=self._ledger,
+        )
+
+    def _admit(self, agent: MetaStrategy, position: int, seed: int, referee: int) -> Bidder:
+        """Add a player, with what the rules let it be told."""
+        game, arms = self.game, self._arm_sets[position]
+        informed = game.informs(agent.spite)
+        rule = agent.side_information if informed else "none"
+        informant = Informant.of(arms, rule, agent.spite > 0)
+        fleet = Fleet.of(arms.counts, self.rounds, seed, Outcomes.single(informant.told))
+        if game.purse:
+            fleet.purse = game.purse
+        if agent.tips and game.has_oracle() and not any(p.hooks.on_bid for p in self.players):
+            fleet.tips = Tips.blank(agent.tips, len(arms))
+            informant.finals = endings(self._arm_sets[1 - position], arms)
+        seat = Seat(self._games[position], arms, fleet, seed, position, self._ledger, informed)
+        self.players.append(Player(self, agent, seat))
+        hooks, dice = self.players[-1].hooks, Stream(state=seed ^ referee)
+        return Bidder.of(game, agent.spite, hooks, informant, len(self.checkpoints), dice)
+
+    def _choices(self, player: Player) -> assessment.Choices:
+        arms = self._arm_sets[player.position]
+        learns = player.meta_strategy.learns and not player.hooks.on_bid
+        return assessment.Choices(
+            arms, arms if learns else self._games[player.position].arm_set(), learns
         )
 
     def play(self, until: int) -> None:
@@ -135,15 +135,16 @@ class AuctionMatch(Match, plays=DollarAuction):
     def log(self) -> MatchLog:
         logged, bidders = self.logged, self._bidders
         rounds = np.minimum(self.checkpoints[:logged], self.round)
-        measures = assessment.assess(self.game, self._series, self._options, rounds)
+        choices = [self._choices(player) for player in self.players]
+        measures = assessment.assess(self.game, self._series, choices, rounds)
         payoff, utility, regret, gain, exploit = measures
         shares = np.array([bidder.tally[:PLAYS] for bidder in bidders]).T / self.round
         simulated = len(bidders) > 2 or self.game.noise > 0
         estimated = simulated or any(player.hooks.on_bid for player in self.players)
         sampled = [0, logged // 2, logged - 1]
         details = {"auctions": self._series.samples[sampled], "auction rounds": rounds[sampled]}
-        for seat, (bidder, options) in enumerate(zip(bidders, self._options, strict=True)):
-            if options.learns:
+        for seat, bidder in enumerate(bidders):
+            if choices[seat].learns:
                 plays = bidder.history[PLAYS:, :logged]
                 counter = np.min_scalar_type(self.rounds)
                 details[f"arms {seat}"] = (plays[::2] + plays[1::2]).astype(counter)

@@ -55,7 +55,7 @@ def main() -> None:
     try:
         app(prog_name="outbid")
     except (OSError, sqlite3.OperationalError) as error:
-        _fail(f"{error}. Finished matches are kept, and the same command carries on.", 1)
+        _fail(str(error), 1)
     except ValueError as error:
         from ..scenarios import InputError
 

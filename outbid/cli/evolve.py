@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from .report import Picture
-from .studies import Charts, Seed, given, present
+from .endings import present
+from .options import Charts, Picture, Seed, given
 
 
 def evolve(

@@ -6,18 +6,8 @@ from typing import Annotated
 
 import typer
 
-from .report import Picture
-from .studies import (
-    Charts,
-    Repetitions,
-    Rounds,
-    Scheduler,
-    Seed,
-    Workers,
-    given,
-    present,
-    resumable,
-)
+from . import options
+from .endings import present, resumable
 
 
 def fingerprint(
@@ -45,15 +35,13 @@ def fingerprint(
             metavar="DIR", help="The output folder.  [default: results/NAME[-GAME]-fingerprint]"
         ),
     ] = None,
-    rounds: Rounds = None,
-    repetitions: Repetitions = None,
-    seed: Seed = None,
-    move_timeout: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="For one call of the agent.")
-    ] = None,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
-    charts: Charts = Picture.SVG,
+    rounds: options.Rounds = None,
+    repetitions: options.Repetitions = None,
+    seed: options.Seed = None,
+    move_timeout: options.MoveTimeout = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    charts: options.Charts = options.Picture.SVG,
 ) -> None:
     """Map an agent's payoff against a grid of probing opponents."""
     import outbid
@@ -64,7 +52,9 @@ def fingerprint(
     entrant = outbid.entrant(agent, **own)
     name = entrant.name[:50] + (f"-{Path(game).stem}" if game else "")
     out = out or Path("results", re.sub(r"[^\w-]", "_", name) + "-fingerprint")
-    options = given(rounds=rounds, repetitions=repetitions, seed=seed, move_timeout=move_timeout)
+    given = options.given(
+        rounds=rounds, repetitions=repetitions, seed=seed, move_timeout=move_timeout
+    )
     with resumable():
         study = outbid.fingerprint(
             entrant,
@@ -74,6 +64,6 @@ def fingerprint(
             workers=workers,
             progress=True,
             scheduler=scheduler,
-            **options,
+            **given,
         )
     present(study, out, charts, study.results.played)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from .run import Source
+from .options import Source
 
 
 def live(

@@ -10,19 +10,13 @@ from typing import Annotated
 
 import typer
 
-from .run import RankBy
+from .options import Picture, RankBy
 
 
 class Format(enum.StrEnum):
     MARKDOWN = "markdown"
     LATEX = "latex"
     JSON = "json"
-
-
-class Picture(enum.StrEnum):
-    SVG = "svg"
-    PNG = "png"
-    PDF = "pdf"
 
 
 def report(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .run import Source
+from .options import Source
 
 if TYPE_CHECKING:
     from ..agents import MetaStrategy

@@ -6,18 +6,8 @@ from typing import Annotated
 
 import typer
 
-from .report import Picture
-from .studies import (
-    Charts,
-    Repetitions,
-    Rounds,
-    Scheduler,
-    Seed,
-    Workers,
-    given,
-    present,
-    resumable,
-)
+from . import options
+from .endings import present, resumable
 
 
 def sweep(
@@ -35,16 +25,13 @@ def sweep(
         Path | None,
         typer.Option(metavar="DIR", help="The output folder.  [default: results/NAME-sweep]"),
     ] = None,
-    agent: Annotated[
-        list[str] | None,
-        typer.Option(metavar="PATH", help="Enter an agent's file, or a built-in. Repeatable."),
-    ] = None,
-    rounds: Rounds = None,
-    repetitions: Repetitions = None,
-    seed: Seed = None,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
-    charts: Charts = Picture.SVG,
+    agent: options.Agents = None,
+    rounds: options.Rounds = None,
+    repetitions: options.Repetitions = None,
+    seed: options.Seed = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    charts: options.Charts = options.Picture.SVG,
 ) -> None:
     """Play a tournament for each value of a setting, or each pair of values of two."""
     import outbid
@@ -52,10 +39,10 @@ def sweep(
     from .assignments import assignments, values
 
     grid = {name: values(name, text) for name, text in assignments(settings).items()}
-    options = given(rounds=rounds, repetitions=repetitions, seed=seed)
-    for name in options.keys() & grid.keys():
+    given = options.given(rounds=rounds, repetitions=repetitions, seed=seed)
+    for name in given.keys() & grid.keys():
         raise outbid.InputError(f"{name} is swept, so leave out --{name}")
-    tournament = outbid.load(source, *agent or (), **options)
+    tournament = outbid.load(source, *agent or (), **given)
     out = out or Path("results", f"{Path(source).stem}-sweep")
     with resumable():
         study = outbid.sweep(

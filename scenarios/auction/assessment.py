@@ -12,11 +12,12 @@ With noise or more than two bidders, the gain is sampled, and the other two are 
 purse, the gains are those of one auction with a full budget, and regret is not known.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import Floats3, Longs
+from ..compiled import Floats2, Floats3, Longs
+from .arms import ArmSet
 from .bidder import AUCTIONS, PLAYS, PROFIT, UTILITY, Bidder
 from .deviations import BEST, HINDSIGHT, OWN, arm_totals, best_reply_total
 from .estimates import estimate_deviations
@@ -29,14 +30,14 @@ PAYOFF, WORTH, REGRET, GAIN, EXPLOIT = range(5)
 """The measures. WORTH is utility, and EXPLOIT the gain by any reply."""
 
 
-class Player(NamedTuple):
-    arms: Any
-    options: Any
+class Choices(NamedTuple):
+    arms: ArmSet
+    options: ArmSet
     """The arm set that it deviates within: its own, just when it is a learner."""
     learns: bool
 
 
-def assess(game: DollarAuction, series: Series, players: list[Player], rounds: Longs) -> Floats3:
+def assess(game: DollarAuction, series: Series, players: list[Choices], rounds: Longs) -> Floats3:
     """Each measure per round, by seat and checkpoint. `rounds` is how many each has behind it."""
     bidders = series.bidders
     measures = np.full((5, len(bidders), len(rounds)), np.nan)
@@ -65,7 +66,9 @@ def assess(game: DollarAuction, series: Series, players: list[Player], rounds: L
     return measures
 
 
-def _assess_duel(me: Bidder, rival: Bidder, player: Player, theirs: Any, measures: Any) -> None:
+def _assess_duel(
+    me: Bidder, rival: Bidder, player: Choices, theirs: ArmSet, measures: Floats2
+) -> None:
     count, budget = measures.shape[1], me.tree.budget
     # Each of these has a row for the auctions that the rival started, then one for mine.
     auctions, utility = me.history[AUCTIONS : AUCTIONS + 2], me.history[UTILITY : UTILITY + 2]

@@ -147,7 +147,7 @@ class DollarAuction(Scenario):
         return lowest, lowest + self.budget + self.stake - 2
 
 
-@functools.lru_cache(maxsize=1024)
+@functools.lru_cache(maxsize=4096)
 def _arm_set(stake: int, budget: int, choice: str | tuple[StrategyLike, ...]) -> ArmSet:
     game = DollarAuction(stake=stake, budget=budget)
     if isinstance(choice, str):
@@ -160,7 +160,7 @@ def _arm_set(stake: int, budget: int, choice: str | tuple[StrategyLike, ...]) ->
     return ArmSet(map(game.strategy, choice), game.budget)
 
 
-@functools.lru_cache(maxsize=64)
+@functools.lru_cache(maxsize=4096)
 def endings(rows: ArmSet, columns: ArmSet) -> Shorts4:
     """The last bids of every auction between two arm sets, by row, column, starter and player."""
     finals = np.zeros((len(rows), len(columns), 2, 2), np.int16)

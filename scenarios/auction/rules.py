@@ -50,6 +50,12 @@ class Cursor(Record):
         return bid
 
 
+@inline
+def payment(bid: int, second: int, all_pay: bool) -> int:
+    """What a last bid costs, given the second highest."""
+    return bid if all_pay or bid >= second else 0
+
+
 class Floor(Record):
     """Where an auction is held: the order of play, and what has happened so far."""
 
@@ -112,7 +118,7 @@ class Floor(Record):
 
     @inline
     def payment(self, bid: int) -> int:
-        return bid if self.all_pay or bid >= self.second else 0
+        return payment(bid, self.second, self.all_pay)
 
     @inline
     def wins(self, bid: int) -> bool:

@@ -1,6 +1,9 @@
 """One auction, as Python reads it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
+
+from .rules import payment
 
 
 class Trace(NamedTuple):
@@ -36,7 +39,7 @@ class Trace(NamedTuple):
         return tuple(settle(self.stake, self.bids, bid, self.all_pay) for bid in self.bids)
 
 
-def settle(stake: int, bids: tuple[int, ...] | list[int], mine: int, all_pay: bool) -> int:
+def settle(stake: int, bids: Sequence[int], mine: int, all_pay: bool) -> int:
     """The profit of one of an auction's last bids."""
     second = sorted(bids)[-2]
-    return stake * (mine > second) - mine * (all_pay or mine >= second)
+    return stake * (mine > second) - payment(mine, second, all_pay)

@@ -16,7 +16,8 @@ from numba.core import cgutils
 from numba.core.ccallback import CFunc
 
 from .jit import OPTIONS, Pipeline, SourceCache
-from .records import WORD, Record
+from .lowering import WORD
+from .records import Record
 
 _HOOK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 

@@ -17,7 +17,8 @@ from numba import extending, types
 from numba.core import imputils
 from numba.core.typing import templates
 
-from .records import WORD, Floats, address_of, array_at
+from .lowering import WORD, array_at
+from .records import Floats, address_of
 
 LANES = 8
 

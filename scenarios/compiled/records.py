@@ -7,16 +7,11 @@ callers; the others are ordinary Python.
 
 import ctypes
 import inspect
-import operator
 import struct
 from typing import Annotated, Any, ClassVar, dataclass_transform, get_args, get_origin
 
-import numba
 import numpy as np
-from llvmlite import ir
-from numba import extending, types
-from numba.core import imputils
-from numba.core.typing import templates
+from numba import types
 from numpy.typing import NDArray
 
 Floats = Annotated[NDArray[np.float64], types.float64[::1]]
@@ -31,10 +26,7 @@ Ints = Annotated[NDArray[np.int32], types.int32[::1]]
 Ints2 = Annotated[NDArray[np.int32], types.int32[:, ::1]]
 Longs = Annotated[NDArray[np.int64], types.int64[::1]]
 Longs2 = Annotated[NDArray[np.int64], types.int64[:, ::1]]
-Longs3 = Annotated[NDArray[np.int64], types.int64[:, :, ::1]]
 Bits2 = Annotated[NDArray[np.uint64], types.uint64[:, ::1]]
-
-WORD = ir.IntType(64)
 
 
 def address_of(memory: Any) -> int:
@@ -57,7 +49,7 @@ class RecordType(types.Type):  # type: ignore[misc]
         return self.record
 
 
-class _SeveralType(types.Type):  # type: ignore[misc]
+class SeveralType(types.Type):  # type: ignore[misc]
     """A tuple of records. Compiled code can take its length, and index it."""
 
     def __init__(self, item: RecordType) -> None:
@@ -69,7 +61,7 @@ class _SeveralType(types.Type):  # type: ignore[misc]
         return self.item
 
 
-class _Number:
+class NumberField:
     """An `int`, `bool` or `float` field. Both sides may assign to it."""
 
     words = 1
@@ -88,7 +80,7 @@ class _Number:
         (record._floats if self.real else record._ints)[self.offset] = value
 
 
-class _Nested:
+class NestedField:
     """A field that holds another record. Only Python may assign to it."""
 
     words = 1
@@ -104,7 +96,7 @@ class _Nested:
         record.__dict__[self.name] = value
 
 
-class _Several:
+class SeveralField:
     """A field that holds a tuple of records of one class, as an array of their addresses."""
 
     def __init__(self, offset: int, name: str, kind: Any) -> None:
@@ -116,7 +108,7 @@ class _Several:
         record.__dict__[self.name], record.__dict__[f"_{self.name}"] = tuple(value), addresses
 
 
-class _Array:
+class ArrayField:
     """An array field: its address, then its shape. Only Python may swap it for another."""
 
     def __init__(self, offset: int, name: str, kind: Any) -> None:
@@ -141,7 +133,7 @@ class Record:
     Fields are given by keyword. Numbers may have a default.
     """
 
-    _fields: ClassVar[dict[str, _Number | _Nested | _Several | _Array]] = {}
+    _fields: ClassVar[dict[str, NumberField | NestedField | SeveralField | ArrayField]] = {}
     _defaults: ClassVar[dict[str, Any]] = {}  # Those that are not 0, as a new record's words are.
     _required: ClassVar[set[str]] = set()
     _size: ClassVar[int] = 0
@@ -176,131 +168,15 @@ class Record:
 Record._numba_type_ = RecordType(Record)
 
 
-def _field(offset: int, name: str, annotation: Any) -> _Number | _Nested | _Several | _Array:
+def _field(
+    offset: int, name: str, annotation: Any
+) -> NumberField | NestedField | SeveralField | ArrayField:
     if annotation in (int, bool, float):
-        return _Number(offset, annotation)
+        return NumberField(offset, annotation)
     if isinstance(annotation, type) and issubclass(annotation, Record):
-        return _Nested(offset, name, annotation._numba_type_)
+        return NestedField(offset, name, annotation._numba_type_)
     if get_origin(annotation) is tuple:
-        return _Several(offset, name, _SeveralType(get_args(annotation)[0]._numba_type_))
+        return SeveralField(offset, name, SeveralType(get_args(annotation)[0]._numba_type_))
     if isinstance(kind := (None, *get_args(annotation))[-1], types.Array):
-        return _Array(offset, name, kind)
+        return ArrayField(offset, name, kind)
     raise TypeError(f"the field {name} must be an int, a float, a Record or an array like Floats")
-
-
-class _Method(types.BoundFunction):  # type: ignore[misc]
-    """A compiled method of a record: the plain function, with the record as its first argument."""
-
-    def __init__(self, kind: RecordType, function: Any) -> None:
-        self.this, self.function = kind, types.Dispatcher(function)
-        types.Opaque.__init__(self, f"{kind}.{function.__name__}")
-
-    @property
-    def key(self) -> Any:
-        return self.this, self.function
-
-    def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
-        return self.function.get_call_type(context, (self.this, *arguments), keywords).as_method()
-
-    def get_impl_key(self, signature: Any) -> Any:
-        return self.function.get_impl_key(signature)
-
-
-@extending.register_model(_SeveralType)
-@extending.register_model(_Method)
-@extending.register_model(RecordType)
-class _Model(extending.models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, kind: RecordType) -> None:
-        super().__init__(manager, kind, WORD)
-
-
-@extending.unbox(RecordType)  # type: ignore[untyped-decorator]
-def _unbox(kind: RecordType, record: Any, boxer: Any) -> Any:
-    address = boxer.pyapi.object_getattr_string(record, "address")
-    value = boxer.pyapi.long_as_longlong(address)
-    boxer.pyapi.decref(address)
-    return extending.NativeValue(value)
-
-
-@templates.infer_getattr
-class _Attributes(templates.AttributeTemplate):  # type: ignore[misc]
-    key = RecordType
-
-    def generic_resolve(self, kind: RecordType, name: str) -> Any:
-        if extending.is_jitted(member := getattr(kind.record, name, None)):
-            return _Method(kind, member)
-        field = kind.record._fields.get(name)
-        return types.int64 if name == "address" else field and field.type
-
-
-def _word(builder: Any, record: Any, offset: int, kind: Any = WORD) -> Any:
-    return builder.inttoptr(builder.add(record, WORD(8 * offset)), kind.as_pointer())
-
-
-def _constant(builder: Any, record: Any, offset: int, kind: Any = WORD) -> Any:
-    """Read a word that can't change while compiled code runs, so LLVM may move or drop the read."""
-    value = builder.load(_word(builder, record, offset, kind))
-    value.set_metadata("invariant.load", builder.module.add_metadata([]))
-    return value
-
-
-def array_at(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any]) -> Any:
-    """The code for a contiguous array over memory that Python owns."""
-    size = WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
-    strides = [size]
-    for length in reversed(shape[1:]):
-        strides.insert(0, builder.mul(strides[0], length))
-    array = context.make_array(kind)(context, builder)
-    numba.np.arrayobj.populate_array(array, data, shape, strides, size, meminfo=None)
-    return array._getvalue()
-
-
-@imputils.lower_getattr_generic(RecordType)  # type: ignore[untyped-decorator]
-def _get(context: Any, builder: Any, kind: RecordType, record: Any, name: str) -> Any:
-    if name == "address":
-        return record
-    field = kind.record._fields[name]
-    if isinstance(field, _Number):
-        return builder.load(_word(builder, record, field.offset, context.get_data_type(field.type)))
-    if isinstance(field, _Nested):
-        return _constant(builder, record, field.offset)
-    if isinstance(field, _Several):
-        return builder.add(record, WORD(8 * field.offset))
-    pointer = context.get_data_type(field.type.dtype).as_pointer()
-    data = _constant(builder, record, field.offset, pointer)
-    shape = [_constant(builder, record, field.offset + axis) for axis in range(1, field.words)]
-    return array_at(context, builder, field.type, data, shape)
-
-
-@imputils.lower_setattr_generic(RecordType)  # type: ignore[untyped-decorator]
-def _set(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
-    (kind, given), (record, value) = signature.args, arguments
-    field = kind.record._fields[name]
-    if not isinstance(field, _Number):
-        raise numba.TypingError(f"compiled code may fill {name}, but not replace it")
-    value = context.cast(builder, value, given, field.type)
-    builder.store(value, _word(builder, record, field.offset, value.type))
-
-
-@templates.infer_global(len)
-class _Length(templates.AbstractTemplate):  # type: ignore[misc]
-    def generic(self, arguments: Any, keywords: Any) -> Any:
-        return types.int64(*arguments) if isinstance(arguments[0], _SeveralType) else None
-
-
-@templates.infer_global(operator.getitem)
-class _Item(templates.AbstractTemplate):  # type: ignore[misc]
-    def generic(self, arguments: Any, keywords: Any) -> Any:
-        several = arguments[0]
-        return several.item(several, types.int64) if isinstance(several, _SeveralType) else None
-
-
-@imputils.lower_builtin(len, _SeveralType)  # type: ignore[untyped-decorator]
-def _length(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return _constant(builder, values[0], 1)
-
-
-@imputils.lower_builtin(operator.getitem, _SeveralType, types.int64)  # type: ignore[untyped-decorator]
-def _item(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    addresses = _constant(builder, values[0], 0)
-    return _constant(builder, builder.add(addresses, builder.mul(values[1], WORD(8))), 0)

@@ -1,0 +1,61 @@
+"""The options that several commands share."""
+
+import enum
+import glob
+import importlib.util
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+class Picture(enum.StrEnum):
+    SVG = "svg"
+    PNG = "png"
+    PDF = "pdf"
+
+
+def _sources(typed: str) -> list[str]:
+    """For shell completion, which can't wait for the package's layers to be imported."""
+    layer = importlib.util.find_spec("outbid.scenarios")
+    presets = Path(str(layer and layer.origin)).with_name("presets").glob("*.toml")
+    files = glob.glob(f"{glob.escape(typed)}*.toml") + glob.glob(f"{glob.escape(typed)}*/")  # noqa: PTH207
+    return sorted(name for name in [*(p.stem for p in presets), *files] if name.startswith(typed))
+
+
+Source = Annotated[
+    str,
+    typer.Argument(
+        metavar="[FILE or PRESET]",
+        help="A tournament file, or a preset's name.",
+        autocompletion=_sources,
+    ),
+]
+RankBy = Annotated[
+    str,
+    typer.Option(
+        metavar="MEASURE",
+        help="payoff, utility, regret, win-rate, elo, nash-average, alpha-rank or lottery.",
+    ),
+]
+Charts = Annotated[Picture, typer.Option(case_sensitive=False, help="The format of the charts.")]
+Rounds = Annotated[int | None, typer.Option(metavar="N", help="Rounds in each match.")]
+Repetitions = Annotated[int | None, typer.Option(metavar="N", help="How often each line-up meets.")]
+Seed = Annotated[int | None, typer.Option(metavar="N", help="The random seed.")]
+Workers = Annotated[
+    int | None, typer.Option(metavar="N", help="Matches at once.  [default: one per core]")
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's cluster.")
+]
+Agents = Annotated[
+    list[str] | None,
+    typer.Option(metavar="PATH", help="Enter an agent's file, or a built-in. Repeatable."),
+]
+MoveTimeout = Annotated[
+    float | None, typer.Option(metavar="SECONDS", help="For one call of a plug-in.")
+]
+
+
+def given(**options: Any) -> dict[str, Any]:
+    return {key: value for key, value in options.items() if value is not None}
