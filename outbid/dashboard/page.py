@@ -16,7 +16,7 @@ from .menu import Menu
 from .model import LiveMatch
 
 _STYLE = """
-.charts { display: grid; gap: 12px; grid-template-columns: repeat(auto-fill, minmax(330px, 1fr)); }
+.charts { display: grid; gap: 12px; grid-template-columns: repeat(auto-fill, minmax(300px, 1fr)); }
 .charts img { max-width: 100%; }
 """
 
