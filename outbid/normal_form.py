@@ -11,7 +11,6 @@ import numpy as np
 
 from .agents import entrant
 from .agents.registry import AgentLike
-from .in_process import refuse_isolated
 from .leaderboards import Leaderboard
 from .leaderboards.files import write_text
 from .scenarios import DollarAuction, InputError, Scenario
@@ -63,7 +62,6 @@ class NormalForm:
         first, second = pair = entrant(rows), entrant(columns)
         arms = []
         for turn, each in enumerate(pair):
-            refuse_isolated(each)
             # Only a seat at a match shows whether an agent chooses arms.
             with AuctionMatch(game.seen_from(turn), [each, "random"], rounds=1) as match:
                 if match.players[0].hooks.on_bid:

@@ -7,7 +7,7 @@ import inspect
 import types
 from typing import Any, ClassVar
 
-from ...scenarios import DollarAuction, Scenario
+from ...scenarios import DollarAuction, InputError, Scenario
 from ...scenarios.compiled import Record
 from ...scenarios.watch import WATCH
 from ..base import Chooser, MetaStrategy, Seat
@@ -56,9 +56,9 @@ class Plugin(Chooser):
     def resolve(
         self, game: Scenario, seat: int, seed: int, undo: contextlib.ExitStack
     ) -> MetaStrategy:
-        # A match that is stepped by hand has no supervisor, and runs all its entrants in-process.
         if self.isolated and WATCH.trace:
             return Isolated.start(self, game, seat, seed, undo)
+        refuse_isolated(self)
         with WATCH.over(seat, self.patience):
             return self.load(game, undo)
 
@@ -100,6 +100,15 @@ class Plugin(Chooser):
         if key and inspect.isclass(agent) and issubclass(agent, MetaStrategy):
             _compiled[key], _compiled[f"{key} importer"] = agent, loaded.pop_all()
         return agent
+
+
+def refuse_isolated(agent: MetaStrategy) -> None:
+    """Only a tournament's worker can keep an entrant apart, so elsewhere it must not run."""
+    if isinstance(agent, Plugin) and agent.isolated:
+        raise InputError(
+            f"{agent.name} is isolated, but here its code would run in your own process: "
+            "if you trust it, enter it without `isolated`"
+        )
 
 
 def _chooses(candidate: type) -> bool:

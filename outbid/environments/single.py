@@ -10,8 +10,8 @@ from gymnasium.error import ResetNeeded
 
 from ..agents import entrant
 from ..agents.faults import FaultError
+from ..agents.plugins.plugin import refuse_isolated
 from ..agents.registry import AgentLike
-from ..in_process import refuse_isolated
 from ..scenarios import Congestion, DollarAuction, InputError
 from .episodes import OVER, RENDER_MODES, Episodes, Terms, checked
 from .matches import OpenAuction, OpenNetwork, read_action

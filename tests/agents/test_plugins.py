@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 import outbid
 from outbid.scenarios import DollarAuction
 from support.runs import GAMBLER, write
@@ -128,3 +130,10 @@ def test_global_generators_are_seeded_for_each_match_and_disturb_no_built_in(tmp
     assert payoffs(gambler) == payoffs(gambler)
     reseeder = "import random, numpy\ndef bid(view):\n    random.seed(0)\n    numpy.random.seed(0)"
     assert payoffs(reseeder) == payoffs("def bid(view):\n    pass")
+
+
+def test_an_isolated_entrant_is_not_run_in_the_caller_s_process(tmp_path):
+    (tmp_path / "ann.py").write_text("raise SystemError('it ran')")
+    line_up = [*outbid.submissions(tmp_path), "oneill"]
+    with pytest.raises(outbid.InputError, match="ann is isolated"):
+        outbid.tournament.AuctionMatch(outbid.scenarios.DollarAuction(), line_up)
