@@ -148,6 +148,10 @@ class CombinedBoard(Standings):
             notes.append(
                 f"The data separates nobody in {sheets.listed(level)}, so that scale means little."
             )
+        if drawn := [n for n, board in self.boards.items() if board.results.design.share < 1]:
+            notes.append(
+                f"The intervals leave out the luck of the line-ups drawn in {sheets.listed(drawn)}."
+            )
         if partial := list(self.table.loc[self.table["status"] == "incomplete", "entrant"]):
             notes.append(f"Not ranked, for lack of a score somewhere: {sheets.listed(partial)}.")
         return notes + self._doubts

@@ -62,7 +62,7 @@ class Leaderboard(Standings):
     def scores(self) -> dict[str, Scores]:
         """The measures that are means over matches, by their column in the table."""
         sources = {"score": "payoff", "utility": "utility", "regret": "regret", "win_rate": "won"}
-        design = self.results.setup.looks, self.results.setup.rotation
+        design = self.results.design
         return {name: Scores(self.payoffs, source, *design) for name, source in sources.items()}
 
     @functools.cached_property
@@ -96,13 +96,16 @@ class Leaderboard(Standings):
     def table(self) -> pd.DataFrame:
         """A row for each entrant, best first, and then one for each that is disqualified.
 
-        `low` and `high` bound the score at 95%. `rank`, `best_rank`, `worst_rank` and
+        `low` and `high` bound the score at 95%, as `regret_low` and its like bound the other
+        means. `rank`, `best_rank`, `worst_rank` and
         `chance_first` are by the measure that ranks, and entrants that it can't separate share a
         rank. Every measure has a column.
         """
         table = self.scores["score"].table.rename(columns={"mean": "score"})
         for name in ("utility", "regret", "win_rate"):
-            table[name] = self.scores[name].table["mean"]
+            table[[name, f"{name}_low", f"{name}_high"]] = self.scores[name].table.reindex(
+                table.index
+            )
         by = self.rank_by
         values, above = self._order(by)
         ranks = pd.DataFrame(
@@ -147,7 +150,10 @@ class Leaderboard(Standings):
             if each.column != "score" and each != beside and ranked[each.column].notna().any()
         ]
         views = [sheets.names(ranked), *sheets.measured(ranked, others)]
-        return [sheets.headline(ranked, [beside]), *[views] * (len(ranked) > 1)]
+        return [
+            sheets.headline(ranked, [beside], by if by.is_mean else None),
+            *[views] * (len(ranked) > 1),
+        ]
 
     def pairs(self, column: str = "payoff") -> pd.DataFrame:
         """The mean of a column of `payoffs` for each entrant (rows) against each (columns)."""
@@ -178,6 +184,7 @@ class Leaderboard(Standings):
         if self.without:
             notes.append(f"Left out, with all their matches: {listed(self.without)}.")
         notes += self._doubts
+        notes += self._cautions
         if setup.looks > 1:
             notes.append(f"The intervals allow for up to {setup.looks} looks at the results.")
         first = next((self.leaders.get(n, []) for n, each in MEASURES.items() if each is by), [])
@@ -189,6 +196,23 @@ class Leaderboard(Standings):
             rivals = "; ".join(f"{who} by {listed(views)}" for who, views in others.items())
             notes.append(f"Other views disagree on who is first: {rivals}.")
         return notes + list(setup.notes)
+
+    @property
+    def _cautions(self) -> list[str]:
+        options, share, notes = self.results.setup.options, self.results.design.share, []
+        if share < 1:
+            notes.append(
+                f"Only {len(self.results.line_ups):,} line-ups were drawn, {share:.2g} of all, and "
+                "the intervals allow for that. Raise `line_ups` to play more."
+            )
+        if 1 < options["repetitions"] < 20 and (self.ranked["high"] > self.ranked["low"]).any():
+            notes.append(
+                "Learners now and then lock into a rare outcome. So few repetitions can miss that, "
+                "which makes intervals too narrow."
+            )
+        if options.get("illegal_moves") == "pass":
+            notes.append("Illegal moves counted as passes. `outbid check` finds them.")
+        return notes
 
     def __rich__(self) -> rich.console.Group:
         return terminal.leaderboard(self)
@@ -209,6 +233,7 @@ class Leaderboard(Standings):
         tables = {
             "payoffs": self.payoffs,
             "convergence": self.counted(self.results.convergence),
+            "learning": self.counted(self.results.learning),
             "faults": self.faults,
         }
         with locked(Path(folder)):

@@ -31,10 +31,16 @@ class Scores:
         looks: How often the run looked at its results to decide what to play next. The 5% chance
             of error is shared among the looks.
         rotation: How many repetitions in a row are one unit, because roles rotate among them.
+        share: The share of all line-ups that was played. Below 1, the luck of that draw counts too.
     """
 
     def __init__(
-        self, payoffs: pd.DataFrame, measure: str = "payoff", looks: int = 1, rotation: int = 1
+        self,
+        payoffs: pd.DataFrame,
+        measure: str = "payoff",
+        looks: int = 1,
+        rotation: int = 1,
+        share: float = 1.0,
     ) -> None:
         rows = payoffs[payoffs[measure].notna()]
         self.measure, self.quantile = measure, 1 - 0.025 / looks
@@ -64,10 +70,20 @@ class Scores:
         self._third = np.bincount(who[units], residuals**3 * ((1 - 1 / sizes) ** 1.5)[within])
 
         # The covariance of each two strata of one line-up, and of each stratum with itself.
-        shape = match.max(initial=-1) + 1, len(sizes)
-        by_match = sparse.csc_array((residuals, (match[units], within)), shape)
+        sources, spare = match[units], (sizes - 1).clip(min=1)
+        if share < 1:
+            # The usual two-stage variance, in which each line-up is one more source of luck.
+            drawn = np.bincount(owner)[owner]
+            scale = np.sqrt((1 - share) * drawn / (drawn - 1).clip(min=1))
+            between = weights * (means - self.mean[owner]) * scale
+            residuals = np.append(residuals * np.sqrt(share), between)
+            sources = np.append(sources, match.max(initial=-1) + 1 + where[strata])
+            within, spare = np.append(within, np.arange(len(sizes))), np.ones_like(spare)
+            self._third = self._third * share**1.5 + np.bincount(owner, between**3)
+        shape = sources.max(initial=-1) + 1, len(sizes)
+        by_match = sparse.csc_array((residuals, (sources, within)), shape)
         self._shared = (by_match.T @ by_match).tocoo()
-        self._owner, self._line_up, self._spare = owner, where[strata], (sizes - 1).clip(min=1)
+        self._owner, self._line_up, self._spare = owner, where[strata], spare
         self._parts = np.where(sizes > 1, np.bincount(within, residuals**2), np.nan)
         self.variance: Floats = np.bincount(owner, self._parts).astype(np.float64)
         self._spread = np.bincount(owner, self._parts**2 / self._spare).astype(np.float64)

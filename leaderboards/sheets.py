@@ -38,18 +38,26 @@ def measured(table: pd.DataFrame, measures: Sequence[Measure]) -> Sheet:
     return [numbers(each.title, table[each.column], each.form) for each in measures]
 
 
-def headline(table: pd.DataFrame, extra: Sequence[Measure] = ()) -> Sheet:
-    """Ranks, scores and intervals, with the chance of being first if that place is shared."""
+def headline(
+    table: pd.DataFrame, extra: Sequence[Measure] = (), by: Measure | None = None
+) -> Sheet:
+    """Ranks, scores and intervals, with the chance of being first if that place is shared.
+
+    The interval is that of the measure that ranks, and stands after it.
+    """
+    other = by if by and by.column != "score" else None
+    prefix, form = (f"{other.column}_", f"z{other.form}") if other else ("", "z.3f")
     tied = table["rank"].duplicated(keep=False)
     ranks = zip(table["rank"], tied, strict=True)
-    bounds = zip(table["low"], table["high"], strict=True)
+    bounds = zip(table[f"{prefix}low"], table[f"{prefix}high"], strict=True)
+    texts = ["" if pd.isna(low) else f"{low:{form}} to {high:{form}}" for low, high in bounds]
+    interval, more = [Column("95% interval", texts)], measured(table, extra)
     contested = bool(tied.iloc[:1].any() and table["chance_first"].notna().all())
     return [
         Column("Rank", ["" if pd.isna(rank) else f"{'=' * tie}{rank}" for rank, tie in ranks]),
         names(table),
         numbers("Score", table["score"]),
-        Column("95% interval", ["" if pd.isna(a) else f"{a:z.3f} to {b:z.3f}" for a, b in bounds]),
-        *measured(table, extra),
+        *(more + interval if other else interval + more),
         *[numbers("First", table["chance_first"], ".0%")] * contested,
     ]
 

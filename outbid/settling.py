@@ -44,7 +44,7 @@ def settle(tournament: Tournament, most: int | None = None, **arguments: Any) ->
             **arguments, repetitions=lambda line_up: counts.get(line_up, least), looks=looks
         )
         played += results.played
-        wanted = _deciding(Scores(results.payoffs, looks=looks, rotation=rotation))
+        wanted = _deciding(Scores(results.payoffs, "payoff", *results.design))
         more = {
             line_up: min(2 * counts.get(line_up, least), most)
             for line_up in results.line_ups

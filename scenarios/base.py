@@ -102,7 +102,8 @@ class Scenario(Settings, abc.ABC):
 
     rounds: ClassVar[int] = 10_000
     repetitions: ClassVar[int] = 100
-    """A tournament's length, where it sets none."""
+    line_ups: ClassVar[int] = 200
+    """A tournament's size, where it sets none."""
 
     baseline: ClassVar[tuple[str, float] | None] = None
     """A named score that needs no skill, to show beside the entrants."""

@@ -12,7 +12,7 @@ class InputError(ValueError):
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """The message for a name that isn't known, with the nearest one that is."""
     known = list(known)
-    nearest = difflib.get_close_matches(name.lower(), known, n=1)
+    nearest = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.65)
     hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(known)}"
     return f"unknown {kind} {name!r}; {hint}"
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from ..agents import MetaStrategy
+from ..agents import MetaStrategy, submissions
 from ..agents.registry import AgentLike, entrant_in
 from ..scenarios import InputError, Scenario
 from ..scenarios.errors import unknown
@@ -46,7 +46,7 @@ class TournamentFile:
         with _at(name):
             tables = _parse(path)
             games = Match.games()
-            known = [*Options.model_fields, *games, "entrants"]
+            known = [*Options.model_fields, *games, "entrants", "submissions"]
             for key in tables:
                 if key not in known:
                     raise InputError(unknown("key", key, known))
@@ -58,6 +58,9 @@ class TournamentFile:
                 _refuse_options(tables[named[0]])
                 scenario = games[named[0]].from_table(tables.pop(named[0]), path.parent)
             entrants = _entrants(tables.pop("entrants", []), path.parent)
+            if (folder := tables.pop("submissions", None)) is not None:
+                taken = frozenset(each.name for each in entrants)
+                entrants += submissions(path.parent / str(folder), taken)
             Options.of(scenario, tables)
         return cls(name, scenario, entrants, tables)
 
@@ -84,6 +87,8 @@ def _at(place: str) -> Iterator[None]:
 def _parse(path: Path) -> dict[str, Any]:
     if path.suffix.lower() == ".py":
         raise InputError("this is not a tournament file; enter an agent's file with --agent")
+    if path.is_dir():
+        raise InputError("this is a folder; enter the agents in a folder with --submissions")
     try:
         if path.stat().st_size > _LARGEST:
             raise InputError(f"a tournament file has up to {_LARGEST:,} bytes")

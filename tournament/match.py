@@ -5,10 +5,11 @@ import contextlib
 import functools
 import importlib.metadata
 from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 import mesa
 import numpy as np
+import pydantic
 from numpy.typing import NDArray
 
 from ..agents import MetaStrategy, Player, entrant
@@ -16,9 +17,18 @@ from ..agents.player import seed_globals
 from ..agents.registry import AgentLike
 from ..scenarios import InputError, Scenario
 from ..scenarios.compiled import Floats, Longs
+from ..scenarios.settings import Settings, Share, Whole
 from .seeds import match_seeds
 
 MOST_ROUNDS = 1_000_000_000
+Rounds = Annotated[Whole, pydantic.Field(ge=1, le=MOST_ROUNDS)]
+
+
+class _Terms(Settings):
+    rounds: Rounds
+    seed: Whole
+    repetition: Annotated[Whole, pydantic.Field(ge=0)]
+    stop_chance: Share
 
 
 class MatchLog(NamedTuple):
@@ -94,9 +104,9 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
         repetition: int = 0,
         stop_chance: float = 0.0,
     ) -> None:
-        self.rounds = game.rounds if rounds is None else rounds
-        if not 1 <= self.rounds <= MOST_ROUNDS:
-            raise InputError(f"a match has from 1 to {MOST_ROUNDS:,} rounds, not {self.rounds:,}")
+        rounds = game.rounds if rounds is None else rounds
+        terms = _Terms(rounds=rounds, seed=seed, repetition=repetition, stop_chance=stop_chance)
+        self.rounds, seed, repetition = terms.rounds, terms.seed, terms.repetition
         line_up = [entrant(each) for each in entrants]
         referee, seeds = match_seeds(seed, [each.name for each in line_up], repetition)
         super().__init__(rng=referee)

@@ -6,7 +6,7 @@ import pydantic
 
 from ..scenarios import InputError, Scenario
 from ..scenarios.settings import Positive, Settings, Share, Whole
-from .match import MOST_ROUNDS
+from .match import Rounds
 
 
 def _pair(edge: Any) -> Any:
@@ -16,10 +16,12 @@ def _pair(edge: Any) -> Any:
 
 
 class Options(Settings):
-    rounds: Annotated[Whole, pydantic.Field(ge=1, le=MOST_ROUNDS)]
+    rounds: Rounds
     """In each match."""
     repetitions: Annotated[Whole, pydantic.Field(ge=1, le=1_000_000)]
     """How often each line-up meets."""
+    line_ups: Annotated[Whole, pydantic.Field(ge=1, le=1_000_000)]
+    """With three seats or more, all line-ups are played if there are at most this many."""
     seed: Whole = 1
     self_play: bool = False
     """Whether each entrant also meets copies of itself."""
@@ -41,4 +43,5 @@ class Options(Settings):
             if not callable(getattr(graph, "edges", None)):
                 raise InputError("graph must be a networkx graph; in a file, give `edges`")
             given["edges"] = [(str(first), str(second)) for first, second in graph.edges()]
-        return cls(**{"rounds": scenario.rounds, "repetitions": scenario.repetitions, **given})
+        sizes = {key: getattr(scenario, key) for key in ("rounds", "repetitions", "line_ups")}
+        return cls(**sizes | given)

@@ -44,7 +44,7 @@ def replay(
             f"{label(stored.names)} can't be replayed: an agent, the game or Outbid has changed "
             "since it was played"
         )
-    plan, job = tournament.plan, Job(repetition, stored.names)
+    plan, job = tournament.plan, Job(int(repetition), stored.names)
     checkpoint = int(checkpoints(planned).searchsorted(rounds[-1]))
     try:
         if all(plan.roster[name].is_built_in for name in job.line_up):

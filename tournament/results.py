@@ -3,10 +3,11 @@
 import copy
 import functools
 import html
+import operator
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,7 @@ from ..scenarios.errors import unknown
 from .averages import Averages
 from .match import MatchLog, checkpoints
 from .packing import unpack
-from .schedule import LineUp, label
+from .schedule import LineUp, label, possible
 from .store import Store, StoredLineUp
 
 
@@ -48,6 +49,15 @@ class Setup(pydantic.BaseModel):
     notes: tuple[str, ...] = ()
 
 
+class Design(NamedTuple):
+    """What a run's intervals must allow for."""
+
+    looks: int
+    rotation: int
+    share: float
+    """Of all the line-ups that there are, the share that was drawn."""
+
+
 class Results:
     """The results of a run in an output folder: the last, unless its number is given.
 
@@ -71,7 +81,7 @@ class Results:
         self.folder, self.played = Path(folder).absolute(), played
         self._scratch = scratch  # A temporary folder lasts while something holds it.
         with Store(Path(folder)) as store:
-            self.run, setup = store.run(run)
+            self.run, setup = store.run(run and operator.index(run))
             self._line_ups = store.line_ups(self.run)
             self._faults = store.faults(self.run)
         self.setup = Setup(**setup)
@@ -107,6 +117,16 @@ class Results:
     def matches(self) -> int:
         """How many matches count."""
         return sum(each.repetitions for each in self._line_ups)
+
+    @property
+    def design(self) -> Design:
+        options, entrants = self.setup.options, len(self.setup.entrants) - len(self._faults)
+        drawn = len(self._line_ups)
+        if drawn and options.get("edges") is None:
+            drawn = possible(entrants, len(self._line_ups[0].names), options["self_play"])
+        return Design(
+            self.setup.looks, self.setup.rotation, len(self._line_ups) / drawn if drawn else 1.0
+        )
 
     @property
     def faults(self) -> pd.DataFrame:
@@ -246,7 +266,14 @@ class Results:
                 raise InputError(unknown("entrant", name, self.setup.entrants))
         if found := self._by_names.get(tuple(sorted(names))):
             return found
-        raise InputError(f"no match that counts has the line-up {label(tuple(names))}")
+        for fault in self._faults:
+            if fault.entrant in names:
+                raise InputError(
+                    f"{fault.entrant} was disqualified, so has no match: {fault.message}"
+                )
+        near = sorted(self.line_ups, key=lambda each: -len(set(each) & set(names)))
+        played = f". Those played include {'; '.join(map(label, near[:3]))}" * bool(near)
+        raise InputError(f"no match that counts has the line-up {label(tuple(names))}{played}")
 
     def _logs(self, line_ups: Sequence[StoredLineUp]) -> Iterator[tuple[Longs, Longs, MatchLog]]:
         with Store(self.folder) as store:

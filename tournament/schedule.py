@@ -16,25 +16,31 @@ LineUp = tuple[str, ...]
 _MOST_CLIQUES = 2_100_000
 
 FEW = 200
-"""With more than two seats, up to this many line-ups are all played."""
+"""With three seats or more, up to this many line-ups are all played, unless a tournament says."""
 
 
-def round_robin(names: Iterable[str], seats: int, self_play: bool, seed: int = 1) -> list[LineUp]:
+def possible(entrants: int, seats: int, self_play: bool) -> int:
+    """How many different line-ups there are."""
+    return math.comb(entrants + (seats - 1) * self_play, seats)
+
+
+def round_robin(
+    names: Iterable[str], seats: int, self_play: bool, seed: int = 1, few: int = FEW
+) -> list[LineUp]:
     """The line-ups, in their canonical order. With self-play, an entrant may hold several seats."""
     names = sorted(names)
     if not names or (len(names) < seats and not self_play):
         return []
-    possible = math.comb(len(names) + (seats - 1) * self_play, seats)
-    if seats <= 2 or possible <= FEW or len(names) <= 2:
+    if seats <= 2 or possible(len(names), seats, self_play) <= few or len(names) <= 2:
         choose = itertools.combinations_with_replacement if self_play else itertools.combinations
         return list(choose(names, seats))
     mirrors = [(name,) * seats for name in names] if self_play else []
     if len(names) <= seats:
         sample = [_dealt(names, seats, start) for start in range(len(names))]
-    elif math.comb(len(names), seats) <= FEW:
+    elif possible(len(names), seats, self_play=False) <= few:
         sample = list(itertools.combinations(names, seats))
     else:
-        sample = _balanced(names, seats, seed)
+        sample = _balanced(names, seats, seed, few // 4)
     return sorted({*sample, *mirrors})
 
 
@@ -60,7 +66,7 @@ def among_neighbours(
     return sorted(line_ups | {(name,) * seats for name in mirrors})
 
 
-def _balanced(names: list[str], seats: int, seed: int) -> list[LineUp]:
+def _balanced(names: list[str], seats: int, seed: int, least: int) -> list[LineUp]:
     """A sample of line-ups in which all pairs meet, and about equally often.
 
     Each line-up starts from a pair that has met least, and adds whoever has met its members least.
@@ -83,7 +89,7 @@ def _balanced(names: list[str], seats: int, seed: int) -> list[LineUp]:
             if tuple(sorted(members)) not in chosen:
                 chosen.add(tuple(sorted(members)))
                 met[np.ix_(members, members)] += 1
-        if len(chosen) >= FEW // 4 or level > 10 * FEW:
+        if len(chosen) >= least or level > 40 * least:
             break
     return [tuple(names[index] for index in members) for members in chosen]
 

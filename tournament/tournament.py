@@ -131,7 +131,7 @@ class Tournament:
         options = self.options
         seats = self.scenario.seats_for(len(names))
         if options.edges is None:
-            line_ups = round_robin(names, seats, options.self_play, options.seed)
+            line_ups = round_robin(names, seats, options.self_play, options.seed, options.line_ups)
         else:
             line_ups = among_neighbours(names, options.edges, seats, options.self_play)
         return {each: count(each) if count else options.repetitions for each in line_ups}

@@ -1,6 +1,7 @@
 """A folder of agents that strangers wrote."""
 
 import ast
+import logging
 import os
 import warnings
 from pathlib import Path
@@ -15,22 +16,18 @@ _FUNCTIONS = {"bid", "route", "choose", "learners"}
 def submissions(
     folder: str | os.PathLike[str], taken: frozenset[str] = frozenset()
 ) -> list[Plugin]:
-    """An isolated entrant for each agent in a folder: NAME.py, or NAME/agent.py.
+    """An isolated entrant for each agent in a folder: NAME.py, or a folder NAME that holds one.
 
     Files whose names begin with a dot or an underscore are left out, and so are helpers: files that
     another imports, and that define no agent. An entrant whose name is taken keeps its ".py".
+    Anything else that is not entered is named in a warning.
     """
     root = Path(folder)
     try:
         entries = sorted(each for each in root.iterdir() if not each.name.startswith((".", "_")))
     except OSError as error:
         raise InputError(f"can't read the submissions in {root}: {error.strerror}") from None
-    files = {each: each / "agent.py" if each.is_dir() else each for each in entries}
-    sources = {
-        entry: FileSource(file)
-        for entry, file in files.items()
-        if file.suffix.lower() == ".py" and file.is_file()
-    }
+    sources = {entry: FileSource(file) for entry in entries if (file := agent_file(entry))}
     imported = {
         file
         for source in sources.values()
@@ -46,9 +43,26 @@ def submissions(
         while name in taken or name in entrants:
             name += ".py"
         entrants[name] = Plugin(name=name, source=source, settings={}, isolated=True)
+    used = {part for file in imported for part in file.relative_to(root.absolute()).parts[:1]}
+    if unused := [each.name for each in entries if each not in sources and each.name not in used]:
+        names = ", ".join(map(_printable, unused))
+        logging.getLogger("outbid").warning(
+            "Not entered, since no agent was found there: %s", names
+        )
     if not entrants:
         raise InputError(f"there are no agents in {root}: each is NAME.py or NAME/agent.py")
     return list(entrants.values())
+
+
+def agent_file(entry: Path) -> Path | None:
+    """A Python file itself or, in a folder, agent.py or the one file that defines an agent."""
+    if not entry.is_dir():
+        return entry if entry.suffix.lower() == ".py" and entry.is_file() else None
+    if (entry / "agent.py").is_file():
+        return entry / "agent.py"
+    files = [each for depth in ("*.py", "*/*.py") for each in entry.glob(depth) if each.is_file()]
+    agents = [each for each in files if _defines_agent(each.read_bytes())]
+    return agents[0] if len(agents) == 1 else None
 
 
 def _printable(name: str) -> str:

@@ -4,12 +4,15 @@ import functools
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from . import options
 from .endings import played, resumable
+
+if TYPE_CHECKING:
+    from ..tournament import Results
 
 
 def run(
@@ -73,5 +76,19 @@ def run(
         board.write(out)
     rich.console.Console().print(board)
     print(f"{played(results.played)} The results are in {out}", file=sys.stderr)
+    _mention_absentees(results)
     if not results.matches:
         sys.exit("There is no leaderboard: too few entrants are left.")
+
+
+def _mention_absentees(results: "Results") -> None:
+    """A forgotten option can replace a whole class's report, so say how to get it back."""
+    import outbid
+
+    try:
+        earlier = outbid.Results(results.folder, results.run - 1).setup.entrants
+    except outbid.InputError:  # There was no earlier run, or it did not finish.
+        return
+    if absent := len(earlier.keys() - results.setup.entrants.keys()):
+        again = f"`outbid report --run {results.run - 1}` on this folder shows it"
+        print(f"This run lacks {absent:,} of the last one's entrants. {again}.", file=sys.stderr)

@@ -28,6 +28,7 @@ class DollarAuction(Scenario):
     table: ClassVar[str] = "auction"
     unit: ClassVar[str] = "profit per auction"
     function: ClassVar[str] = "bid"
+    line_ups: ClassVar[int] = 1_000
     baseline: ClassVar[tuple[str, float] | None] = ("never bidding", 0.0)
 
     stake: Annotated[Whole, pydantic.Field(ge=2, le=1_000_000)] = 20

@@ -111,7 +111,7 @@ def read_bid(answer: object, theirs: int, budget: int) -> int:
         raise ValueError(f"a bid must be a whole number or None, not {answer!r:.60}")
     bid: int = int(answer)  # type: ignore[call-overload]
     if bid < theirs:
-        raise ValueError(f"the bid {bid} is below the opponent's {theirs}")
+        raise ValueError(f"the bid {bid} is below the opponent's {theirs}; to pass, return None")
     if bid > budget:
         raise ValueError(f"the bid {bid} is above the budget of {budget}")
     return bid

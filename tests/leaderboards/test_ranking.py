@@ -121,3 +121,32 @@ def test_repeated_looks_separate_equals_no_more_often_than_one_look():
         stages = [table[table["repetition"] < size] for size in (5, 10, 20, 40, 80)]
         flukes += [any(Scores(each, looks=n).above.any() for each in stages) for n in (5, 1)]
     assert flukes[0] / 300 <= 0.05 < flukes[1] / 300
+
+
+def test_intervals_cover_the_luck_of_a_sample_of_line_ups():
+    ladders = [f"ladder({1 + n},{1 + n % 4},{8 + 3 * n})" for n in range(13)]
+    entrants = [Fixed(name=each, strategy=each) for each in ladders]
+
+    def board(**options):
+        game = DollarAuction(bidders=3)
+        tournament = outbid.Tournament(game, entrants, rounds=30, repetitions=2, **options)
+        return outbid.Leaderboard(tournament.run(workers=1))
+
+    whole = board()
+    assert len(whole.line_ups) == 286
+    truth, covered = whole.table.set_index("entrant")["score"], []
+    for seed in range(8):
+        sample = board(line_ups=200, seed=seed)
+        table = sample.table.set_index("entrant").loc[truth.index]
+        covered += list(truth.between(table["low"], table["high"]))
+    assert np.mean(covered) >= 0.92
+    assert "line-ups were drawn" in repr(sample)
+    assert "line-ups were drawn" not in repr(whole)
+
+
+def test_a_table_shows_the_interval_of_the_measure_that_ranks():
+    results = outbid.load("bandits", rounds=50, repetitions=4).run(workers=1)
+    board = outbid.Leaderboard(results, rank_by="regret")
+    best = board.table.iloc[0]
+    assert best["regret_low"] < best["regret"] < best["regret_high"]
+    assert f"{best['regret_low']:.3f} to {best['regret_high']:.3f}" in repr(board)

@@ -3,6 +3,7 @@ import tracemalloc
 import weakref
 
 import mesa
+import numpy as np
 import pytest
 
 import outbid
@@ -73,3 +74,11 @@ def test_no_model_outlives_its_match(monkeypatch):
 def test_memory_does_not_grow_with_the_rounds():
     _, short, long = (peak_memory(rounds=each, repetitions=1) for each in (10, 50_000, 500_000))
     assert long - short < 450_000  # Less than a byte for each round added.
+
+
+def test_whole_numbers_of_any_type_set_up_the_same_match():
+    def payoffs(kind):
+        terms = {"rounds": kind(20), "seed": kind(1), "repetition": kind(2)}
+        return AuctionMatch(DollarAuction(), ["elp", "exp3"], **terms).advance().payoffs().tolist()
+
+    assert payoffs(int) == payoffs(np.int64) == payoffs(float)

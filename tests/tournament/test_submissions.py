@@ -116,3 +116,15 @@ def test_submissions_play_where_there_is_no_fork(tmp_path, monkeypatch):
     game = outbid.scenarios.DollarAuction()
     results = outbid.Tournament(game, entrants, rounds=5, repetitions=1).run(workers=1)
     assert results.payoffs["payoff"].tolist() == [-30, 0]
+
+
+def test_a_student_s_folder_is_searched_and_what_is_not_entered_is_named(tmp_path, caplog):
+    agent = "def bid(view): return None"
+    files = {"ann/ann.py": agent, "bo/zip/mine.py": agent, "cy/a.py": agent, "cy/b.py": agent}
+    for name, text in (files | {"di.ipynb": "{}", "ann/notes.py": "x = 1"}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert [each.name for each in outbid.submissions(tmp_path)] == ["ann", "bo"]
+    assert caplog.messages == ["Not entered, since no agent was found there: cy, di.ipynb"]
+    (tmp_path / "_t.toml").write_text('submissions = "."\n[auction]')
+    assert [each.name for each in outbid.load(tmp_path / "_t.toml").entrants] == ["ann", "bo"]
