@@ -1,5 +1,6 @@
 """Heatmaps of a table."""
 
+import re
 from collections.abc import Collection
 
 import numpy as np
@@ -66,7 +67,8 @@ def heatmap(
     data["transform"] += [{"calculate": step, "as": name} for name, step in steps.items()]
     data["transform"].append({"filter": "isValid(datum.value)"})
     legend = {"title": heading(value), "gradientLength": 170, "gradientThickness": 9}
-    legend |= {"format": form, "tickCount": 3}
+    # Given no count of decimals, Vega takes as many as tell the ticks apart.
+    legend |= {"format": re.sub(r"\.\d+(?=[f%])", "", form), "tickCount": 3}
     fill = {"field": "value", "type": "quantitative", "scale": scale, "legend": legend}
     tooltip = [
         {"field": "down", "title": "Row"},

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ...scenarios.compiled import Floats, Floats2, Longs
 from .chart import Chart, Spec, columns, labels, numbers
@@ -13,6 +14,9 @@ from .layout import lay_out
 
 MOST_LINKS = 4_000
 _MOST_RESOURCES = 30
+_MOST_NAMES = 40
+_BUSIEST_NAMED = 30
+_ARROW = "M0,-1L0.8,1L0,0.6L-0.8,1Z"
 _UNIT = "Load (trips per round)"
 
 
@@ -49,8 +53,8 @@ class Map:
         )
         name = "nodes[datum.tail] + ' → ' + nodes[datum.head]"
         data["transform"].append({"calculate": name, "as": "Link"})
-        at = {"longitude": {"field": "x"}, "latitude": {"field": "y"}}
-        encoding = at | {
+        at: Spec = {"longitude": {"field": "x"}, "latitude": {"field": "y"}}
+        encoding: Spec = at | {
             "longitude2": {"field": "x2"},
             "latitude2": {"field": "y2"},
             "color": load | {"scale": {"domain": [0, most]} | colours, "legend": legend},
@@ -63,9 +67,21 @@ class Map:
         width = {"expr": f"{thickest} * (0.2 + 0.8 * datum.load / {most})"}
         mark = {"type": "rule", "strokeCap": "round", "strokeWidth": width}
         layers = [data | {"mark": mark, "encoding": encoding}]
-        if len(names[0]) <= 40:
-            x, y = map(numbers, self._positions[names[0]].T)
-            dots = columns({"x": x, "y": y, "node": list(range(len(x)))})
+        if (one_way := self._one_way(ends)).any():
+            x, y, x2, y2 = np.array(self._segments(ends), np.float64)[:, one_way]
+            # Past the middle, so that the arrows of links that cross there stay apart.
+            tips = {"x": x + 0.6 * (x2 - x), "y": y + 0.6 * (y2 - y), "load": flows[links][one_way]}
+            tips["angle"] = np.degrees(np.arctan2(x2 - x, y2 - y)) % 360
+            size = {"expr": f"pow(5 + 2.2 * {width['expr']}, 2)"}
+            arrow = {"type": "point", "shape": _ARROW, "filled": True, "opacity": 1, "size": size}
+            angle = {"field": "angle", "type": "quantitative", "scale": None}
+            # On a channel of their own, or they would turn the legend's ramp into dots.
+            pointing = at | {"angle": angle, "fill": encoding["color"] | {"legend": None}}
+            arrows = columns({key: numbers(each, 5) for key, each in tips.items()})
+            layers.append(arrows | {"mark": arrow, "encoding": pointing})
+        if len(shown := self._named(ends)):
+            x, y = map(numbers, self._positions[shown].T)
+            dots = columns({"x": x, "y": y, "node": np.searchsorted(names[0], shown).tolist()})
             dots["transform"].append({"calculate": "nodes[datum.node]", "as": "name"})
             align = "datum.x < 0.05 ? 'left' : datum.x > 0.95 ? 'right' : 'center'"
             text = {"type": "text", "fontWeight": "bold", "limit": 80, "align": {"expr": align}}
@@ -80,8 +96,29 @@ class Map:
         }
         some = f", for the busiest {len(links):,} of {len(flows):,}" * (len(links) < len(flows))
         reading = "Redder links carried more in the last tenth of play; traffic keeps right"
+        reading += ", arrows mark one-way links" * bool(one_way.any())
         made_up = ", and the layout is schematic" * (self._facts["positions"] is None)
         return Chart(f"Load on each link{some}", f"{reading}{made_up}.", spec)
+
+    def _one_way(self, ends: Longs) -> NDArray[np.bool_]:
+        """Whether each link has none that runs the other way, be that drawn or not."""
+        count = len(self._facts["nodes"])
+        return ~np.isin(ends[1] * count + ends[0], self._ends[0] * count + self._ends[1])
+
+    def _named(self, ends: Longs) -> list[int]:
+        """All the nodes of a small map, or the ends of the busiest links, where there is room."""
+        if len(nodes := np.unique(ends)) <= _MOST_NAMES:
+            return list(nodes)
+        named: list[int] = []
+        halves: list[float] = []
+        for node in pd.unique(ends.T[::-1][:_BUSIEST_NAMED].ravel()).tolist():
+            # Half of a label's width, on a map that is about 360 points across.
+            half = min(3.5 * len(self._facts["nodes"][node]) + 3, 43) / 360
+            across, up = abs(self._positions[named] - self._positions[node]).T
+            if not ((across < np.add(halves, half)) & (up < 13 / 360)).any():
+                named.append(node)
+                halves.append(half)
+        return named
 
     def _segments(self, ends: Longs) -> list[list[float | None]]:
         """Each link lies to the right of its nodes, and further right than those parallel to it."""

@@ -100,3 +100,31 @@ def test_a_large_map_keeps_its_busiest_links():
     chart = Map(facts).chart(flows)
     assert chart.spec["layer"][0]["data"]["values"][0]["load"] == flows[-MOST_LINKS:].tolist()
     assert "4,000 of 4,900" in chart.title
+
+
+def test_only_one_way_links_get_an_arrow_which_points_along_them():
+    facts = {"nodes": list("abc"), "tails": [0, 1, 1, 2], "heads": [1, 0, 2, 0], "resources": False}
+    facts |= {"positions": [[0, 0], [1, 0], [1, 1]], "equilibrium_flows": [1] * 4}
+    chart = Map(facts).chart(np.ones(4))
+    assert chart.spec["layer"][1]["data"]["values"][0]["angle"] == pytest.approx([0, 225])
+    assert "rotate(225)" in chart.svg()
+    assert "role-legend-gradient" in chart.svg()
+
+
+def test_a_large_map_names_the_ends_of_its_busiest_links():
+    tails, heads = lattice(8).tolist()
+    flows = np.arange(len(tails), dtype=float)
+    facts = {"nodes": [f"n{node}" for node in range(64)], "tails": tails, "heads": heads}
+    facts |= {"positions": None, "resources": False, "equilibrium_flows": flows}
+    named = set(texts(Map(facts).chart(flows)))
+    assert {f"n{tails[-1]}", f"n{heads[-1]}"} <= named
+    assert f"n{tails[0]}" not in named
+
+
+@pytest.mark.parametrize("span", [0.013, 0.007, 0.0001, 3000])
+def test_a_legend_tells_its_ticks_apart(span):
+    table = pd.DataFrame([np.linspace(-0.461, -0.461 + span, 9)], ["row"], list("abcdefghi"))
+    ticks = [
+        t for t in texts(heatmap(table, title="t", x="x", y="y", value="v")) if t[-1:].isdigit()
+    ]
+    assert len(set(ticks)) == len(ticks) > 1
