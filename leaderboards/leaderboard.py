@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ..scenarios.errors import InputError, unknown
 from ..tournament import Results
+from ..tournament.link_flows import links_kept
 from ..tournament.schedule import label
 from ..tournament.store import locked
 from . import ratings, sheets, terminal
@@ -195,7 +196,21 @@ class Leaderboard(Standings):
         if others:
             rivals = "; ".join(f"{who} by {listed(views)}" for who, views in others.items())
             notes.append(f"Other views disagree on who is first: {rivals}.")
-        return notes + list(setup.notes)
+        return notes + self._traffic_notes + list(setup.notes)
+
+    @property
+    def _traffic_notes(self) -> list[str]:
+        facts = self.results.setup.facts
+        if "map" not in facts:
+            return []
+        if len(self.line_ups) == 1:
+            cost = self.counted(self.results.convergence)["mean_cost"].dropna().iloc[-1]
+            settled = f"{facts['equilibrium_cost']:,.3f} at the equilibrium"
+            return [f"In the last tenth of play a trip cost {cost:,.3f}, against {settled}."]
+        links = len(facts["map"]["tails"])
+        if (kept := links_kept(len(self.results.line_ups))) < links:
+            return [f"flows.csv has the {kept:,} busiest of the {links:,} links."]
+        return []
 
     @property
     def _cautions(self) -> list[str]:
@@ -236,6 +251,8 @@ class Leaderboard(Standings):
             "learning": self.counted(self.results.learning),
             "faults": self.faults,
         }
+        if "map" in self.results.setup.facts:
+            tables["flows"] = self.counted(self.results.flows)
         with locked(Path(folder)):
             self._export(Path(folder), "leaderboard")
             for name, table in tables.items():

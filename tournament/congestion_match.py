@@ -114,8 +114,8 @@ class CongestionMatch(Match, plays=Congestion):
         for player, arms, convoy in zip(
             self.players, self._arms, self._traffic.convoys, strict=True
         ):
-            takers = enumerate(np.bincount(arms.rank, convoy.takers).tolist(), 1)
-            routes = ", ".join(f"{count:,.0f} on route {rank}" for rank, count in takers if count)
+            takers = zip(arms.names, np.bincount(arms.rank, convoy.takers).tolist(), strict=True)
+            routes = ", ".join(f"{count:,.0f} on the {name}" for name, count in takers if count)
             lines.append(f"{player.name} pays {convoy.cost / trips:.3f} a trip: {routes}")
         return lines
 

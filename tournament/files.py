@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import importlib.resources
 import os
+import re
 import tomllib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -89,6 +90,16 @@ def _parse(path: Path) -> dict[str, Any]:
         raise InputError("this is not a tournament file; enter an agent's file with --agent")
     if path.is_dir():
         raise InputError("this is a folder; enter the agents in a folder with --submissions")
+    if (kind := path.suffix.lower()) in (".csv", ".tntp", ".graphml"):
+        links, trips = f"links{kind}", "trips.tntp" if kind == ".tntp" else "trips.csv"
+        if re.search("trip|demand", path.stem.lower()):
+            trips = path.as_posix()
+        else:
+            links = path.as_posix()
+        raise InputError(
+            "this is not a tournament file. For a network, give a .toml file with three lines: "
+            f'[congestion], then network = "{links}", then demand = "{trips}"'
+        )
     try:
         if path.stat().st_size > _LARGEST:
             raise InputError(f"a tournament file has up to {_LARGEST:,} bytes")

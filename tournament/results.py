@@ -20,6 +20,7 @@ from ..scenarios.auction import Trace
 from ..scenarios.compiled import Longs
 from ..scenarios.errors import unknown
 from .averages import Averages
+from .link_flows import link_flows
 from .match import MatchLog, checkpoints
 from .packing import unpack
 from .schedule import LineUp, label, possible
@@ -191,6 +192,17 @@ class Results:
             if log.seat_curves:
                 averages.add(places, log.seat_curves)
         return self._named(averages.table(seat=None, round=self._rounds), self._line_ups)
+
+    @functools.cached_property
+    def flows(self) -> pd.DataFrame:
+        """In a network: each link's mean flow late in each line-up's matches, and its cost then.
+
+        A table that would pass 200,000 rows keeps the links that are busiest at the equilibrium.
+        """
+        if "map" not in self.setup.facts:
+            raise InputError(f"only a network has flows, and this run is of {self.setup.title}")
+        table = link_flows(self.setup.facts, len(self._line_ups), self._logs(self._line_ups))
+        return self._named(table, self._line_ups)
 
     def arm_mixes(self, *line_up: str) -> pd.DataFrame:
         """The share of the rounds so far that each learner of a line-up gave to each arm."""

@@ -81,9 +81,11 @@ class Tournament:
                 raise InputError(f"edges: {name!r} has too few neighbours to play any match")
         matches = sum(schedule.values())
         if not matches:
+            everyone = ', or set seats = "all"' * ("seats" in type(scenario).model_fields)
+            remedy = f"add entrants, or use --self-play{everyone}" if roster else "add entrants"
             raise InputError(
                 f"a match seats {scenario.seats_for(len(roster))}, and the tournament has "
-                f"{len(roster)} entrant{'s' * (len(roster) != 1)}"
+                f"{len(roster)} entrant{'s' * (len(roster) != 1)}; {remedy}"
             )
         if matches > MOST_MATCHES:
             raise InputError(f"a tournament has up to {MOST_MATCHES:,} matches, not {matches:,}")

@@ -1,6 +1,7 @@
 """`outbid solve`."""
 
 import json
+import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -17,12 +18,24 @@ _LINKS_SHOWN = 20
 def solve(
     source: Source = "dollar-auction",
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    csv: Annotated[bool, typer.Option("--csv", help="Print a network's links as CSV.")] = False,
 ) -> None:
     """Solve the game itself. The file needs no entrants."""
     from ..scenarios import Congestion, DollarAuction, InputError
     from ..tournament import TournamentFile
 
+    if csv and as_json:
+        raise InputError("choose one of --csv and --json")
     file = TournamentFile.read(source)
+    if csv:
+        from ..leaderboards.files import as_csv
+
+        if not isinstance(file.scenario, Congestion):
+            raise InputError(f"{source}: --csv lists a network's links; use --json for this game")
+        for remark in file.scenario.roads.network.remarks:
+            print(remark, file=sys.stderr)
+        print(as_csv(file.scenario.solution), end="")
+        return
     if isinstance(file.scenario, DollarAuction):
         game = _plain(file.scenario, source)
         facts, lines = _solve_auction(game, file.entrants)
@@ -98,14 +111,7 @@ def _solve_auction(
 def _solve_network(game: "Congestion") -> tuple[dict[str, Any], list[str]]:
     network, selfish, best = game.roads.network, game.equilibrium, game.optimum
     trips = float(network.demand.sum())
-    columns = {
-        "source": [network.nodes[node] for node in network.tails],
-        "target": [network.nodes[node] for node in network.heads],
-        "flow": selfish.link_flows.tolist(),
-        "cost": network.costs.at(selfish.link_flows).tolist(),
-        "optimal_flow": best.link_flows.tolist(),
-    }
-    links = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    links = game.solution.to_dict("records")
     facts = {
         "beckmann": selfish.beckmann,
         "total_cost": selfish.total_cost,
@@ -115,12 +121,20 @@ def _solve_network(game: "Congestion") -> tuple[dict[str, Any], list[str]]:
         "optimum_relative_gap": best.relative_gap,
         "trips": trips,
         "trips_within_zones": network.within_zones,
+        "nodes": len(network.nodes),
+        "notes": network.remarks,
         "links": links,
     }
-    sizes = {"link": len(links), "pair": len(network.demand), "trip": trips}
+    sizes = {
+        "node": len(network.nodes),
+        "link": len(links),
+        "pair": len(network.demand),
+        "trip": trips,
+    }
     lines = [", ".join(f"{n:,.10g} {noun}{'s' * (n != 1)}" for noun, n in sizes.items()) + "."]
     if network.within_zones:
         lines.append(f"{network.within_zones:,.10g} more trips stay within one zone, on no link.")
+    lines += network.remarks
     lines += ["", f"{'':21}{'Cost of a trip':>15}{'Total cost':>20}{'Relative gap':>14}"]
     for name, solved in (("Wardrop equilibrium", selfish), ("System optimum", best)):
         costs = f"{solved.total_cost / trips:>15,.4f}{solved.total_cost:>20,.4f}"
@@ -138,5 +152,5 @@ def _solve_network(game: "Congestion") -> tuple[dict[str, Any], list[str]]:
             f"{name:31}{link['flow']:>13,.2f}{link['cost']:>13,.3f}{link['optimal_flow']:>13,.2f}"
         )
     if len(links) > _LINKS_SHOWN:
-        lines.append(f"These are the {_LINKS_SHOWN} busiest. --json gives them all.")
+        lines.append(f"These are the {_LINKS_SHOWN} busiest. --csv gives them all.")
     return facts, lines

@@ -18,6 +18,14 @@ class Detour:
     most: float
 
 
+def _label(place: int, listed: bool) -> str:
+    """An ordinal, since "route 1" could be taken for the index, which counts from 0."""
+    suffix = "th" if place // 10 % 10 == 1 else {1: "st", 2: "nd", 3: "rd"}.get(place % 10, "th")
+    if listed:
+        return f"{place}{suffix} listed"
+    return "shortest" if place == 1 else f"{place}{suffix} shortest"
+
+
 class RouteArms:
     """Every seat has the same drivers: `drivers[pair]` for each pair, in the pairs' order.
 
@@ -33,7 +41,8 @@ class RouteArms:
         """Each slot's route."""
         self.slot_bounds = np.searchsorted(self.route, routes.pair_bounds).astype(np.int32)
         self.sizes = np.diff(self.slot_bounds)
-        self.names = tuple(f"route {rank + 1}" for rank in range(self.sizes.max()))
+        listed = roads.network.allowed is not None
+        self.names = tuple(_label(place + 1, listed) for place in range(self.sizes.max()))
 
     @functools.cached_property
     def pair(self) -> Ints:

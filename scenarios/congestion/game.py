@@ -1,9 +1,10 @@
 """A congestion game as a scenario."""
 
+import dataclasses
 import os
 from collections.abc import Hashable
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pydantic
@@ -17,6 +18,9 @@ from .network import Network
 from .readers import read_network
 from .roads import Roads
 from .solver import Assignment
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_DRIVERS = 10_000_000
 MOST_SEATS = 1_000
@@ -93,6 +97,22 @@ class Congestion(Scenario):
         least = self.optimum.total_cost
         return self.equilibrium.total_cost / least if least else 1.0
 
+    @property
+    def solution(self) -> "pd.DataFrame":
+        """Each open link's nodes, its flow and cost at the equilibrium, and its optimal flow."""
+        import pandas as pd
+
+        network, flows = self._roads.network, self.equilibrium.link_flows
+        return pd.DataFrame(
+            {
+                "source": [network.nodes[node] for node in network.tails],
+                "target": [network.nodes[node] for node in network.heads],
+                "flow": flows,
+                "cost": network.costs.at(flows),
+                "optimal_flow": self.optimum.link_flows,
+            }
+        )
+
     def title(self) -> str:
         noise = f", noise {self.noise:g}" * bool(self.noise)
         return f"Congestion on {self._roads.network.name}, {self.feedback} feedback{noise}"
@@ -154,7 +174,7 @@ class Congestion(Scenario):
         if self._roads.network.within_zones:
             sentences += ["{trips_within_zones:,.10g} more trips stay within one zone, on no link."]
         facts = self.facts()
-        return tuple(sentence.format(**facts) for sentence in sentences)
+        return (*(each.format(**facts) for each in sentences), *self._roads.network.remarks)
 
     def facts(self) -> dict[str, Any]:
         network, trips = self._roads.network, float(self._roads.network.demand.sum())
@@ -165,6 +185,10 @@ class Congestion(Scenario):
             "equilibrium_cost": self.equilibrium.total_cost / trips,
             "optimum_cost": self.optimum.total_cost / trips,
             "least_potential": self.equilibrium.beckmann,
+            "links": {
+                "costs": {k: v.tolist() for k, v in dataclasses.asdict(network.costs).items()},
+                "optimal_flows": self.optimum.link_flows.tolist(),
+            },
             "map": {
                 "nodes": network.nodes,
                 "positions": None if network.positions is None else network.positions.tolist(),

@@ -78,6 +78,8 @@ class Network:
     """Each node's x and y, if they are known."""
     allowed: Routes | None = None
     """In a game of resources: its only routes. The links' nodes then mean nothing."""
+    remarks: tuple[str, ...] = ()
+    """Sentences on what may be a slip in its files, such as dead ends."""
 
     def __repr__(self) -> str:
         return f"<Network {self.name}: {len(self.tails):,} links, {len(self.demand):,} pairs>"

@@ -11,7 +11,7 @@ import pytest
         ("all-pay", ["elp", "oneill", "escalator"], "Profits: elp"),
         ("purse", ["elp", "paced-elp"], "Left in the purse: elp 4,"),
         ("unequal-budgets", ["elp", "oneill"], "Budgets: elp 30, oneill 50"),
-        ("grid-links", ["elp", "exp3"], "on route 1"),
+        ("grid-links", ["elp", "exp3"], "on the shortest"),
     ],
 )
 def test_a_variants_preset_runs_and_replays(command, preset, line_up, words):

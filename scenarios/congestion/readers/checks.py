@@ -11,6 +11,7 @@ from ...compiled import Floats, Floats2, Ints
 from ...errors import InputError, unknown
 from ..costs import Costs
 from ..network import Network
+from .oddities import dead_ends, refuse_misspelt, remarks
 from .reach import reachable
 from .tables import AFFINE, BPR, ENDS, HIGHER, MOST_LINKS, MOST_PAIRS, Links, Table, check_size
 
@@ -43,6 +44,7 @@ def checked_network(name: str, links: Links, trips: Table, factors: Mapping[str,
     if not len(rows):
         raise InputError(f"{trips.source}: it has no trips between two different nodes")
 
+    refuse_misspelt(table, nodes, tails, heads, np.union1d(origins, destinations))
     tails, heads = tails[is_open], heads[is_open]
     lost = rows[~reachable(tails, heads, through, origins[rows], destinations[rows])]
     if len(lost):
@@ -62,6 +64,7 @@ def checked_network(name: str, links: Links, trips: Table, factors: Mapping[str,
     rows = rows[np.lexsort((demand[rows], destinations[rows], origins[rows]))]
     pairs = origins[rows].astype(np.int64) * len(nodes) + destinations[rows]
     firsts = np.unique(pairs, return_index=True)[1]
+    unused = dead_ends(tails, heads, np.union1d(origins[rows], destinations[rows]))
     return Network(
         name=name,
         nodes=nodes,
@@ -74,6 +77,7 @@ def checked_network(name: str, links: Links, trips: Table, factors: Mapping[str,
         demand=np.add.reduceat(demand[rows], firsts),
         within_zones=math.fsum(demand[within]),
         positions=_positions(links, nodes),
+        remarks=tuple(remarks(links, trips, is_open, [nodes[node] for node in unused])),
     )
 
 
@@ -100,8 +104,10 @@ def checked_costs(links: Links, factors: Mapping[str, float]) -> tuple[Costs, ND
     table.refuse(is_polynomial & is_bpr, f"it has two costs; give {_FORMS}")
     table.refuse(~is_polynomial & ~is_bpr, f"the cost is missing; give {_FORMS}")
     for form, rows in ((AFFINE, is_polynomial), (BPR, is_bpr)):
+        if absent := [column for column in form if column not in table.columns]:
+            table.refuse(rows, _missing(absent, "; no link has such a column"))
         for column in form:
-            table.refuse(rows & ~given[column], f"{column} is missing")
+            table.refuse(rows & ~given[column], _missing([column]))
 
     values = {column: np.where(given[column], each, 0.0) for column, each in values.items()}
     free_flow, capacity, b, power = (values[column] for column in BPR)
@@ -126,6 +132,11 @@ def checked_costs(links: Links, factors: Mapping[str, float]) -> tuple[Costs, ND
     costs.power[is_bpr, :1] = bpr.power[is_bpr]
     constant = costs.constant + bpr.constant + extra
     return dataclasses.replace(costs, constant=constant, capacity=bpr.capacity), is_open
+
+
+def _missing(columns: list[str], more: str = "") -> str:
+    usual = "; the usual values are b = 0.15 and power = 4" * bool({"b", "power"} & {*columns})
+    return f"{' and '.join(columns)} {'are' if columns[1:] else 'is'} missing{more}{usual}"
 
 
 @np.errstate(all="ignore")

@@ -21,6 +21,7 @@ from .tables import (
     check_size,
     column_name,
     find_columns,
+    not_utf8,
     on_lines,
     read_lines,
 )
@@ -94,7 +95,7 @@ def _find_header(
     if swapped is not None:
         raise InputError(f"{path}, line {swapped + 1}: {wanted}, not {', '.join(other)}; {SWAPPED}")
     if lines and "\0" in lines[0]:
-        raise InputError(f"{path}, line 1: it is not UTF-8 text; save it as UTF-8")
+        raise not_utf8(path, 1)
     _, start, missing = nearest
     lacks = f", but lacks {', '.join(missing)}" if missing else ""
     raise InputError(f"{path}, line {start + 1}: {wanted}{lacks}")

@@ -38,6 +38,8 @@ class Table:
     columns: Mapping[str, Sequence[Any]]
     place: Callable[[int], str]
     """Names a row, as in 'line 12'."""
+    zones: int = 0
+    """How many zones a demand's file declares, if it does."""
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
@@ -136,10 +138,15 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"{path}: can't read it: {error.strerror}") from None
 
 
+def not_utf8(path: Path, line: int) -> InputError:
+    how = ' (in Excel, as "CSV UTF-8")' * (path.suffix.lower() == ".csv")
+    return InputError(f"{path}, line {line}: it is not UTF-8 text; save it as UTF-8{how}")
+
+
 def read_lines(path: Path) -> list[str]:
     try:
         text = read_bytes(path).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = len(error.object[: error.start + 1].splitlines())
-        raise InputError(f"{path}, line {line}: it is not UTF-8 text; save it as UTF-8") from None
+        raise not_utf8(path, line) from None
     return io.StringIO(text, newline=None).readlines()

@@ -203,7 +203,7 @@ def read_trips(path: Path) -> Table:
         lines += [line] * (len(demand) - len(lines))
         check_size(len(demand), MOST_PAIRS, "pairs", path)
     columns = {"origin": origins, "destination": destinations, "demand": demand}
-    table = Table(str(path), columns, on_lines(lines))
+    table = Table(str(path), columns, on_lines(lines), int(file.declared("NUMBER OF ZONES")))
     # A faulty number has a better message of its own later. The total may be rounded.
     trips = table.numbers("demand")
     if np.all((trips >= 0) & (trips < 1e300)):
