@@ -74,11 +74,11 @@ class Map:
             tips["angle"] = np.degrees(np.arctan2(x2 - x, y2 - y)) % 360
             size = {"expr": f"pow(5 + 2.2 * {width['expr']}, 2)"}
             arrow = {"type": "point", "shape": _ARROW, "filled": True, "opacity": 1, "size": size}
-            angle = {"field": "angle", "type": "quantitative", "scale": None}
-            # On a channel of their own, or they would turn the legend's ramp into dots.
-            pointing = at | {"angle": angle, "fill": encoding["color"] | {"legend": None}}
+            # As channels, these would turn the legend's ramp into dots.
+            arrow["angle"] = {"expr": "datum.angle"}
+            arrow["fill"] = {"expr": "scale('color', datum.load)"}
             arrows = columns({key: numbers(each, 5) for key, each in tips.items()})
-            layers.append(arrows | {"mark": arrow, "encoding": pointing})
+            layers.append(arrows | {"mark": arrow, "encoding": at})
         if len(shown := self._named(ends)):
             x, y = map(numbers, self._positions[shown].T)
             dots = columns({"x": x, "y": y, "node": np.searchsorted(names[0], shown).tolist()})
