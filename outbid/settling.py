@@ -9,6 +9,7 @@ import numpy as np
 from .leaderboards.scores import Scores
 from .scenarios import InputError
 from .tournament import Results, Tournament
+from .tournament.crew import Crew
 from .tournament.schedule import LineUp, label
 
 __all__ = ["settle"]
@@ -39,20 +40,22 @@ def settle(tournament: Tournament, most: int | None = None, **arguments: Any) ->
     arguments["out"] = scratch.name if scratch else arguments["out"]
     counts: dict[LineUp, int] = {}
     played = 0
-    for _ in range(looks):
-        results = tournament.run(
-            **arguments, repetitions=lambda line_up: counts.get(line_up, least), looks=looks
-        )
-        played += results.played
-        wanted = _deciding(Scores(results.payoffs, "payoff", *results.design))
-        more = {
-            line_up: min(2 * counts.get(line_up, least), most)
-            for line_up in results.line_ups
-            if label(line_up) in wanted and counts.get(line_up, least) < most
-        }
-        if not more:
-            break
-        counts.update(more)
+    with Crew.of(arguments.get("workers")) as crew:
+        arguments["workers"] = crew
+        for _ in range(looks):
+            results = tournament.run(
+                **arguments, repetitions=lambda line_up: counts.get(line_up, least), looks=looks
+            )
+            played += results.played
+            wanted = _deciding(Scores(results.payoffs, "payoff", *results.design))
+            more = {
+                line_up: min(2 * counts.get(line_up, least), most)
+                for line_up in results.line_ups
+                if label(line_up) in wanted and counts.get(line_up, least) < most
+            }
+            if not more:
+                break
+            counts.update(more)
     return Results(results.folder, results.run, played=played, scratch=scratch)
 
 

@@ -30,13 +30,13 @@ class OwnHand:
     """Plays in this process, which is safe when every entrant is a built-in."""
 
     def __init__(self, plan: Plan) -> None:
-        self._plan, self._closed = plan, threading.Event()
+        self.plan, self._closed = plan, threading.Event()
 
     def start(self) -> None:
         pass
 
     def play(self, jobs: Sequence[Job]) -> Sequence[Outcome | None]:
-        return self._plan.play(jobs, self._closed.is_set)
+        return self.plan.play(jobs, self._closed.is_set)
 
     def close(self) -> None:
         self._closed.set()
@@ -54,10 +54,13 @@ class Order:
 
 
 class WorkerHand:
-    """Plays in a supervised process, and starts another when that one is lost."""
+    """Plays in a supervised process, and starts another when that one is lost.
+
+    Its `order` may be changed between plays.
+    """
 
     def __init__(self, order: Order) -> None:
-        self._order = order
+        self.order = order
         self._supervisor: Supervisor | None = None
         self._closed = False
         self._lock = threading.Lock()
@@ -70,12 +73,14 @@ class WorkerHand:
         with self._lock:
             if self._closed:
                 raise InterruptedError("the run was stopped")
-            if self._supervisor and not self._supervisor.closed:
-                return self._supervisor
-            order = self._order
-            self._supervisor = Supervisor(order.pickled, order.move_timeout, order.memory_limit)
-        self._supervisor.start()
-        return self._supervisor
+            order, supervisor = self.order, self._supervisor
+            limits = order.move_timeout, order.memory_limit
+            if supervisor and not supervisor.closed and supervisor.limits != limits:
+                supervisor.close()
+            if not supervisor or supervisor.closed:
+                supervisor = self._supervisor = Supervisor(*limits)
+        supervisor.hold(order.pickled)
+        return supervisor
 
     def play(self, jobs: Sequence[Job]) -> Sequence[Outcome | None]:
         try:
@@ -121,7 +126,7 @@ class WorkerHand:
 
     def _call(self, function: Callable[..., Any], *arguments: Any, shared: bool = True) -> Any:
         supervisor = self._ready()
-        supervisor.shared = shared and self._order.shared
+        supervisor.shared = shared and self.order.shared
         return supervisor.call(function, *arguments)
 
     def close(self) -> None:

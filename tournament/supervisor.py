@@ -53,9 +53,10 @@ class WorkerLostError(Exception):
 class Supervisor:
     """One worker process, which holds a pickled plan. It is of no more use once it is closed."""
 
-    def __init__(self, plan: bytes, move_timeout: float, memory_limit: int | None) -> None:
+    def __init__(self, move_timeout: float, memory_limit: int | None) -> None:
         """`memory_limit` is in megabytes, or None if there are no plug-ins to watch."""
-        self._plan, self._timeout, self._memory = plan, move_timeout, memory_limit
+        self.limits = self._timeout, self._memory = move_timeout, memory_limit
+        self._plan: bytes | None = None
         self._folder = folder = Path(tempfile.mkdtemp(prefix="outbid-"))
         (folder / "trace").touch()
         (folder / "watch").write_bytes(bytes(8 * WORDS))
@@ -82,11 +83,15 @@ class Supervisor:
     def closed(self) -> bool:
         return self._closed.is_set()
 
-    def start(self) -> None:
-        """Wait until the worker is ready."""
-        self._ask((sys.path, str(self._folder)), self._plan)
-        if self._memory:
-            threading.Thread(target=self._watch, daemon=True).start()
+    def hold(self, plan: bytes) -> None:
+        """Wait until the worker is ready with this plan, in place of any other."""
+        if self._plan is None:
+            self._ask((sys.path, str(self._folder)), plan)
+            if self._memory:
+                threading.Thread(target=self._watch, daemon=True).start()
+        elif plan is not self._plan:
+            self._ask(plan)
+        self._plan = plan
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """`function(plan, *arguments)`, run in the worker. Raises WorkerLostError."""

@@ -11,7 +11,7 @@ import os
 import platform
 import re
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,8 @@ from ..agents.registry import AgentLike
 from ..scenarios import InputError, Scenario
 from ..scenarios.errors import unknown
 from .cluster import cluster_hires
-from .hands import Hand, Order, OwnHand, WorkerHand
+from .crew import Crew
+from .hands import Order
 from .jobs import Plan
 from .match import Match
 from .options import Options
@@ -35,7 +36,6 @@ from .store import Store, locked
 
 MOST_ENTRANTS = 2_000
 MOST_MATCHES = 100_000_000
-MOST_WORKERS = 1_024
 
 _PLANNED = {"rounds", "seed", "move_timeout", "memory_limit", "stop_chance"}
 _SECRET = re.compile(r"(^|_)(api_?key|key|token|secret|password)$", re.IGNORECASE)
@@ -93,7 +93,7 @@ class Tournament:
     def run(
         self,
         out: str | os.PathLike[str] | None = None,
-        workers: int | None = None,
+        workers: int | Crew | None = None,
         progress: bool = False,
         scheduler: Any = None,
         command: str | None = None,
@@ -104,7 +104,8 @@ class Tournament:
 
         Args:
             out: The folder of the store. Without one, the results last as long as their object.
-            workers: How many matches to play at once. The default is one for each core.
+            workers: How many matches to play at once. The default is one for each core. Runs that
+                are given one `Crew` share its processes.
             progress: Whether to show a progress bar on stderr.
             scheduler: The address of a Dask scheduler, or a Dask client, to play on its cluster.
             command: The command line that started the run, to keep with its results.
@@ -114,10 +115,9 @@ class Tournament:
         scratch = tempfile.TemporaryDirectory(prefix="outbid-") if out is None else None
         folder = Path(scratch.name if scratch else out or ".")
         with (
-            self._hires(workers, scheduler) as hires,
+            self._pool(workers, scheduler) as pool,
             locked(folder),
             Store(folder, write=True) as store,
-            Pool(hires) as pool,
             progress_bar(progress) as advance,
         ):
             run = store.begin_run(self._setup(folder, command, looks).model_dump(mode="json"))
@@ -138,21 +138,14 @@ class Tournament:
             line_ups = among_neighbours(names, options.edges, seats, options.self_play)
         return {each: count(each) if count else options.repetitions for each in line_ups}
 
-    def _hires(
-        self, workers: int | None, scheduler: Any
-    ) -> contextlib.AbstractContextManager[list[Callable[[], Hand]]]:
-        if scheduler is not None:
-            return cluster_hires(scheduler, Order(self.plan))
-        if workers is None:
-            affinity = getattr(os, "sched_getaffinity", None)
-            workers = len(affinity(0)) if affinity else os.cpu_count() or 1
-        if not 1 <= workers <= MOST_WORKERS:
-            raise InputError(f"workers must be from 1 to {MOST_WORKERS:,}, not {workers}")
-        order = functools.cache(lambda: Order(self.plan))
-        hires: list[Callable[[], Hand]] = [lambda: WorkerHand(order())] * workers
-        if all(each.is_built_in for each in self.entrants):
-            hires[0] = lambda: OwnHand(self.plan)
-        return contextlib.nullcontext(hires)
+    @contextlib.contextmanager
+    def _pool(self, workers: int | Crew | None, scheduler: Any) -> Iterator[Pool]:
+        if scheduler is None:
+            with Crew.of(workers) as crew:
+                yield crew.pool(self.plan)
+        else:
+            with cluster_hires(scheduler, Order(self.plan)) as hires, Pool(hires) as pool:
+                yield pool
 
     @functools.cached_property
     def _common_key(self) -> str:

@@ -27,7 +27,10 @@ def send(pipe: IO[bytes], message: Any) -> None:
 
 
 def serve(folder: str) -> None:
-    """Answer each `(function, arguments)` with `function(plan, *arguments)`."""
+    """Answer each `(function, arguments)` with `function(plan, *arguments)`.
+
+    A request that is bytes is the next plan.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     pickled = pickle.load(sys.stdin.buffer)
     # What agents print goes nowhere, and one that waits for input finds that there is none.
@@ -43,7 +46,11 @@ def serve(folder: str) -> None:
         plan = pickle.loads(pickled)
         send(replies, None)
         while requests.peek(1):
-            function, arguments = pickle.load(requests)
+            if isinstance(request := pickle.load(requests), bytes):
+                plan = pickle.loads(request)
+                send(replies, None)
+                continue
+            function, arguments = request
             try:
                 reply = function(plan, *arguments)
             except (FaultError, InputError) as error:

@@ -14,6 +14,7 @@ from ..leaderboards.report.looks import DISTINCT
 from ..leaderboards.sheets import Column, Sheet
 from ..leaderboards.study import Study
 from ..tournament import Results, Tournament, load
+from ..tournament.crew import Crew
 from ..tournament.store import locked
 from . import grid
 
@@ -52,10 +53,9 @@ def sweep(
     grid.try_own_settings(axes, points[0].tournament, scheduler)
     scratch = tempfile.TemporaryDirectory(prefix="outbid-") if out is None else None
     folder = Path(scratch.name if scratch else out or ".")
-    with locked(folder):
+    with Crew(workers) as crew, locked(folder):
         runs = [
-            (each.labels, each.tournament.run(folder, workers, progress, scheduler))
-            for each in points
+            (each.labels, each.tournament.run(folder, crew, progress, scheduler)) for each in points
         ]
     return Sweep(base.scenario.title(), axes, runs, scratch)
 
