@@ -32,6 +32,7 @@ class Pool:
             self._hire()
         left: list[Job] = []  # A heap of jobs that were handed out but not reached.
         failed: dict[str, Job] = {}
+        played: list[tuple[Job, Outcome]] = []
         busy = 0
 
         def upcoming() -> Iterator[Job]:
@@ -47,6 +48,8 @@ class Pool:
                     break
                 self._idle.pop().put(batch)
                 busy += 1
+            if played:  # Only now, so that no hand waits while these are stored.
+                yield played
             if not busy and not left:
                 return
             if isinstance(report := self._reports.get(), BaseException):
@@ -64,8 +67,6 @@ class Pool:
             for job, outcome in played:
                 if isinstance(outcome, Fault):
                     failed[outcome.entrant] = min(job, failed.get(outcome.entrant, job))
-            if played:
-                yield played
 
     def _hire(self) -> None:
         hand = self._hires.pop(0)()
@@ -88,6 +89,9 @@ class Pool:
         return self
 
     def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         for hand, _, inbox in self._hands:
             inbox.put([])
             hand.close()

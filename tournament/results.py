@@ -260,8 +260,8 @@ class Results:
         stored = self.stored(line_up)
         if not 0 <= repetition < stored.repetitions:
             raise InputError(f"the repetitions are 0 to {stored.repetitions - 1}, not {repetition}")
-        *_, (_, _, log) = self._logs([stored._replace(repetitions=repetition + 1)])
-        return MatchLog(*({name: rows[-1] for name, rows in group.items()} for group in log))
+        ((_, _, log),) = self._logs([stored._replace(repetitions=repetition + 1)], repetition)
+        return MatchLog(*({name: rows[0] for name, rows in group.items()} for group in log))
 
     @property
     def _rounds(self) -> Longs:
@@ -287,9 +287,11 @@ class Results:
         played = f". Those played include {'; '.join(map(label, near[:3]))}" * bool(near)
         raise InputError(f"no match that counts has the line-up {label(tuple(names))}{played}")
 
-    def _logs(self, line_ups: Sequence[StoredLineUp]) -> Iterator[tuple[Longs, Longs, MatchLog]]:
+    def _logs(
+        self, line_ups: Sequence[StoredLineUp], first: int = 0
+    ) -> Iterator[tuple[Longs, Longs, MatchLog]]:
         with Store(self.folder) as store:
-            for places, repetitions, layout, data in store.chunks(line_ups):
+            for places, repetitions, layout, data in store.chunks(line_ups, first):
                 yield np.array(places), np.array(repetitions), unpack(layout, data)
 
     @staticmethod

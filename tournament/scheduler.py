@@ -22,6 +22,9 @@ class Scheduler:
     played: int = 0
     disqualified: dict[str, Fault] = dataclasses.field(default_factory=dict)
     _faults: dict[Job, Fault] = dataclasses.field(default_factory=dict)
+    _ids: dict[LineUp, int] = dataclasses.field(default_factory=dict)
+    _stored: dict[LineUp, tuple[int, set[int]]] = dataclasses.field(default_factory=dict)
+    """What the store holds of each line-up, so that a new draw reads only those played since."""
 
     def complete(self, draw: Callable[[set[str]], Mapping[LineUp, int]]) -> dict[int, int]:
         """Play a schedule to its end. Returns the repetitions that count, by line-up id.
@@ -32,19 +35,24 @@ class Scheduler:
         """
         while True:
             wanted = draw(set(self.disqualified))
-            ids = self.store.line_up_ids({line_up: self.key(line_up) for line_up in wanted})
-            self._play(wanted, ids)
+            if new := {each: self.key(each) for each in wanted if each not in self._ids}:
+                self._ids |= self.store.line_up_ids(new)
+            self._play(wanted)
             if not (faults := self._faults_in(wanted)):
-                return {ids[line_up]: count for line_up, count in wanted.items()}
+                return {self._ids[line_up]: count for line_up, count in wanted.items()}
             first = self._faults[faults[0]]
             self.disqualified[first.entrant] = first
 
     def _faults_in(self, wanted: Mapping[LineUp, int]) -> list[Job]:
         return sorted(job for job in self._faults if job.repetition < wanted.get(job.line_up, 0))
 
-    def _play(self, wanted: Mapping[LineUp, int], ids: Mapping[LineUp, int]) -> None:
+    def _play(self, wanted: Mapping[LineUp, int]) -> None:
         known = self._faults_in(wanted)
-        stored = {line_up: self.store.played(ids[line_up]) for line_up in sorted(wanted)}
+        for line_up in wanted:
+            if line_up not in self._stored:
+                self._stored[line_up] = self.store.played(self._ids[line_up])
+        unfinished = (each for each, count in wanted.items() if self._stored[each][0] < count)
+        stored = {line_up: self._stored[line_up] for line_up in sorted(unfinished)}
 
         def missing() -> Iterator[Job]:
             start = min((unbroken for unbroken, _ in stored.values()), default=0)
@@ -60,10 +68,12 @@ class Scheduler:
         total = self.played + count
         for batch in self.pool.play(missing(), count):
             self.store.add(
-                (ids[job.line_up], job.repetition, outcome)
+                (self._ids[job.line_up], job.repetition, outcome)
                 for job, outcome in batch
                 if not isinstance(outcome, Fault)
             )
             self._faults |= {job: outcome for job, outcome in batch if isinstance(outcome, Fault)}
+            for job, _ in batch:
+                self._stored.pop(job.line_up, None)
             self.played += len(batch)
             self.progress(self.played, total)

@@ -6,6 +6,7 @@ them again, and a run's results are the matches of the line-ups that it lists wh
 
 import contextlib
 import datetime
+import itertools
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
@@ -24,6 +25,8 @@ VERSION = 1
 
 _APPLICATION = int.from_bytes(b"OBID")
 _CHUNK = 8_000_000
+_ROWS = 240
+"""In one statement, which before SQLite 3.32 has at most 999 parameters."""
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE runs (
@@ -164,7 +167,12 @@ class Store:
         """Keep finished matches, each given with its line-up's id and its repetition."""
         with self._db:
             rows = [(*place, self._layout(log.layout), log.data) for *place, log in matches]
-            self._db.executemany("INSERT OR IGNORE INTO matches VALUES (?, ?, ?, ?)", rows)
+            # `executemany` would wait, after each row, for a playing thread to give up the GIL.
+            for start in range(0, len(rows), _ROWS):
+                some = rows[start : start + _ROWS]
+                marks = ", ".join(["(?, ?, ?, ?)"] * len(some))
+                query = f"INSERT OR IGNORE INTO matches VALUES {marks}"
+                self._db.execute(query, list(itertools.chain(*some)))
 
     def _layout(self, fields: str) -> int:
         if fields not in self._layouts:
@@ -206,12 +214,12 @@ class Store:
         query = "SELECT entrant, kind, message FROM faults WHERE run = ? ORDER BY entrant"
         return [Fault(*row) for row in self._db.execute(query, (run,))]
 
-    def chunks(self, line_ups: Iterable[StoredLineUp]) -> Iterator[Chunk]:
-        """The matches of these line-ups, a few megabytes at a time."""
+    def chunks(self, line_ups: Iterable[StoredLineUp], first: int = 0) -> Iterator[Chunk]:
+        """The matches of these line-ups from a repetition on, a few megabytes at a time."""
         layouts = dict(self._db.execute("SELECT id, fields FROM layouts"))
         query = (
             "SELECT repetition, layout, log FROM matches "
-            "WHERE lineup = ? AND repetition < ? ORDER BY repetition"
+            "WHERE lineup = ? AND repetition >= ? AND repetition < ? ORDER BY repetition"
         )
         waiting: dict[int, list[tuple[int, int, bytes]]] = {}
         size = 0
@@ -224,7 +232,7 @@ class Store:
 
         for place, line_up in enumerate(line_ups):
             for repetition, layout, log in self._db.execute(
-                query, (line_up.id, line_up.repetitions)
+                query, (line_up.id, first, line_up.repetitions)
             ):
                 waiting.setdefault(layout, []).append((place, repetition, log))
                 size += len(log)

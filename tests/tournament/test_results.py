@@ -67,3 +67,11 @@ def test_samples_are_the_auctions_of_their_rounds(results):
 def test_a_misspelt_entrant_gets_a_suggestion(results):
     with pytest.raises(outbid.InputError, match="oneill"):
         results.samples("elp", "oneil")
+
+
+def test_a_match_s_log_is_its_own_where_the_repetitions_differ_in_length():
+    game, roster = outbid.scenarios.DollarAuction(), ["exp3", "random"]
+    results = outbid.Tournament(game, roster, repetitions=30, stop_chance=0.3).run(workers=1)
+    logs = [results.match_log(*roster, repetition=each) for each in range(30)]
+    payoffs = results.seats.query("seat == 0")["payoff"].tolist()
+    assert [log.seats["payoff"][0] for log in logs] == payoffs
