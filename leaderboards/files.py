@@ -1,8 +1,11 @@
 """Writing the files of an output folder."""
 
+import math
 import os
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 
@@ -24,4 +27,14 @@ def as_csv(table: pd.DataFrame) -> str:
         risky = {text: f"'{text}" for text in texts if str(text).lstrip().startswith(tuple("=+-@"))}
         if risky:
             table[column] = table[column].map(risky).fillna(table[column])
-    return table.to_csv(index=False, lineterminator="\n", float_format="%.12g")
+    for column in table.select_dtypes("float"):
+        table[column] = _written(table[column])
+    return table.to_csv(index=False, lineterminator="\n")
+
+
+def _written(numbers: "pd.Series[float]") -> "pd.Series[Any]":
+    """Each distinct number is formatted once, which is several times as fast as `float_format`."""
+    # By their bits, or 0 and -0 would be one number.
+    codes, bits = pd.factorize(numbers.to_numpy(np.float64, na_value=np.nan).view(np.int64))
+    texts = ["" if math.isnan(each) else f"{each:.12g}" for each in bits.view(np.float64).tolist()]
+    return pd.Series(np.array(texts, object)[codes], numbers.index, object)

@@ -17,7 +17,7 @@ from scipy import sparse, special
 
 from ..scenarios.compiled import Floats, Floats2, Longs
 
-_DRAWS = 20_000
+_DRAWS, _BLOCKS = 20_000, 40
 
 
 class Scores:
@@ -132,12 +132,15 @@ class Scores:
             return np.full(count, np.nan)
         rng = np.random.default_rng(0)
         sizes, axes = np.linalg.eigh(self.covariance)
-        noise = rng.standard_normal((_DRAWS, count)) @ (axes * np.sqrt(sizes.clip(min=0))) @ axes.T
-        freedom = self.freedom.clip(max=1e6)
-        noise *= np.sqrt(freedom / rng.chisquare(freedom, (_DRAWS, count))) * (self.variance > 0)
-        draws = sign * self.mean + noise
-        best = draws >= draws.max(axis=1, keepdims=True) - _rounding(self.mean)
-        return np.asarray((best / best.sum(axis=1, keepdims=True)).mean(axis=0))
+        root, freedom = (axes * np.sqrt(sizes.clip(min=0))) @ axes.T, self.freedom.clip(max=1e6)
+        firsts = np.zeros(count)
+        # A block at a time, so that only the normal draws are ever held whole.
+        for block in rng.standard_normal((_BLOCKS, _DRAWS // _BLOCKS, count)):
+            tails = np.sqrt(freedom / rng.chisquare(freedom, block.shape)) * (self.variance > 0)
+            draws = sign * self.mean + block @ root * tails
+            best = draws >= draws.max(axis=1, keepdims=True) - _rounding(self.mean)
+            firsts += (best / best.sum(axis=1, keepdims=True)).sum(axis=0)
+        return firsts / _DRAWS
 
     def doubt(self, first: int, second: int) -> "pd.Series[float]":
         """What each line-up adds to the variance of the difference between two scores."""

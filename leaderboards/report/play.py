@@ -43,19 +43,19 @@ def arms(name: str, look: Look, names: Sequence[str], plays: Floats2, rounds: Lo
 
 def auction(trace: Trace, played: int, names: Sequence[str], looks: Mapping[str, Look]) -> Chart:
     """Each bidder's standing bid, turn by turn, with a mark at each of its own turns."""
-    moves, series = trace.moves, []
+    moves, profits, series = trace.moves, trace.profits, []
     for seat, name in enumerate(names):
         turns, bids = [0], [0]
         for turn, (player, action) in enumerate(moves, 1):
             if player == seat or turn == len(moves):
                 turns.append(turn)
                 bids.append(action if player == seat and isinstance(action, int) else bids[-1])
-        # Finer steps than these are too small to see.
-        kept = np.unique(np.linspace(0, len(turns) - 1, min(len(turns), _MOST_BIDS)).round())
-        points = np.array([turns, bids])[:, kept.astype(int)]
+        points = np.array([turns, bids])
+        if len(turns) > _MOST_BIDS:  # Finer steps than these are too small to see.
+            points = points[:, np.linspace(0, len(turns) - 1, _MOST_BIDS).round().astype(int)]
         copy = names[:seat].count(name)
         look = looks[name]._replace(shape=Look.number(copy).shape) if copy else looks[name]
-        label = f"{name}{f' #{copy + 1}' * bool(copy)}: {trace.profits[seat]:+,}"
+        label = f"{name}{f' #{copy + 1}' * bool(copy)}: {profits[seat]:+,}"
         series.append(Line(label, points[0], points[1], look=look))
     payers = (
         "every bidder pays its" if trace.all_pay or len(names) == 2 else "the top two pay their"
