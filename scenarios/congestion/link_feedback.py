@@ -65,7 +65,7 @@ class Segments(Record):
         )
 
     @inline
-    def price(self, motive: Motive, flows: Floats, pair: int) -> None:
+    def price(self, motive: Motive, flows: Floats, link_costs: Floats, pair: int) -> None:
         routes, weight = motive.routes, motive.weight[pair]
         for segment in range(self.bounds[pair], self.bounds[pair + 1]):
             self.losses[segment] = 0
@@ -73,7 +73,9 @@ class Segments(Record):
             link = routes.use_link[use]
             if self.of_use[use] >= 0:
                 others = max(flows[link] - weight, 0.0)
-                loss = link_loss(routes.costs, link, others, weight, motive.spite)
+                loss = link_loss(
+                    routes.costs, link, others, weight, motive.spite, flows[link], link_costs[link]
+                )
                 self.losses[self.of_use[use]] += loss
 
     @inline
@@ -81,7 +83,7 @@ class Segments(Record):
         """Write every driver's sightings. Their rewards are not bent, which would bias the sums."""
         seen, driver, start, index = fleet.outcomes.sightings, 0, 0, 0
         for pair in range(len(self.drivers)):
-            self.price(motive, flows, pair)
+            self.price(motive, flows, fleet.outcomes.links, pair)
             first, last, slope = self.bounds[pair], self.bounds[pair + 1], -0.5 / scale[pair]
             for _ in range(self.drivers[pair]):
                 for arm in range(fleet.arms[driver]):

@@ -15,12 +15,24 @@ STAYING, JOINING, WEIGHT = range(3)
 
 
 @inline
-def link_loss(costs: CostTable, link: int, others: float, weight: float, spite: float) -> float:
-    """What a driver of some weight loses on a link that the others load."""
-    cost = costs.cost(link, others + weight)
+def link_loss(
+    costs: CostTable,
+    link: int,
+    others: float,
+    weight: float,
+    spite: float,
+    flow: float = -1.0,
+    now: float = 0.0,
+) -> float:
+    """What a driver of some weight loses on a link that the others load.
+
+    Knowing that the link costs `now` at some `flow` spares about half of the slow powers.
+    """
+    cost = now if others + weight == flow else costs.cost(link, others + weight)
     if spite == 0:
         return cost
-    return (1 - spite) * cost - spite * others * (cost - costs.cost(link, others)) / weight
+    without = now if others == flow else costs.cost(link, others)
+    return (1 - spite) * cost - spite * others * (cost - without) / weight
 
 
 class Motive(Record):
@@ -50,7 +62,7 @@ class Motive(Record):
         )
 
     @inline
-    def weigh(self, flows: Floats, takers: Longs) -> None:
+    def weigh(self, flows: Floats, link_costs: Floats, takers: Longs) -> None:
         """Work out the losses and gains at these link flows, on the routes that have takers."""
         routes, prices = self.routes, self.prices
         for stale in range(len(prices)):
@@ -63,17 +75,17 @@ class Motive(Record):
                 for use in range(routes.use_bounds[pair], routes.use_bounds[pair + 1]):
                     link = np.uint32(routes.use_link[np.uint64(use)])
                     if prices[link, WEIGHT] != weight:
-                        self.price(int(link), flows[link], weight)
+                        self.price(int(link), flows[link], link_costs[link], weight)
                     joining += where(routes.use_routes[use], at, prices[link, JOINING], 0.0)
                 for route in range(first, last):
                     if takers[np.uint32(route)]:
                         self.weigh_route(route, at, joining)
 
     @inline
-    def price(self, link: int, flow: float, weight: float) -> None:
-        costs, prices = self.routes.costs, self.prices[link]
-        prices[STAYING] = link_loss(costs, link, max(flow - weight, 0.0), weight, self.spite)
-        prices[JOINING] = link_loss(costs, link, flow, weight, self.spite)
+    def price(self, link: int, flow: float, now: float, weight: float) -> None:
+        costs, prices, spite = self.routes.costs, self.prices[link], self.spite
+        prices[STAYING] = link_loss(costs, link, max(flow - weight, 0.0), weight, spite, flow, now)
+        prices[JOINING] = link_loss(costs, link, flow, weight, spite, flow, now)
         prices[WEIGHT] = weight
 
     @inline

@@ -81,7 +81,7 @@ def play(traffic: Traffic, until: int) -> int:
             convoys[seat].set_off(traffic.takers)
         traffic.drive()
         for motive in range(len(traffic.motives)):
-            traffic.motives[motive].weigh(traffic.flows, traffic.takers)
+            traffic.motives[motive].weigh(traffic.flows, traffic.link_costs, traffic.takers)
         traffic.round += 1
         lowest, runner_up, winner = np.inf, np.inf, 0
         for seat in range(seats):
