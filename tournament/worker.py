@@ -16,9 +16,10 @@ from ..scenarios import InputError
 from ..scenarios.watch import WATCH
 
 BOOT = (
-    "import pickle, sys; sys.path[:], folder = pickle.load(sys.stdin.buffer); "
-    "from outbid.tournament.worker import serve; serve(folder)"
+    "import gc, pickle, sys; sys.path[:], folder = pickle.load(sys.stdin.buffer); gc.disable(); "
+    "from outbid.tournament.worker import serve; gc.freeze(); gc.enable(); serve(folder)"
 )
+"""Imports leave little garbage, and looking for it among them takes a sixth of their time."""
 
 
 def send(pipe: IO[bytes], message: Any) -> None:
