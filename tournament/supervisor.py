@@ -25,6 +25,7 @@ from ..scenarios.watch import CALLS, CELLS, JOB, PATIENCE, SUSPECT, WORDS
 from .worker import BOOT, send
 
 _TICK = 0.05
+_GROWTH = 2_000_000
 _GRACE = 1.0
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # So that an agent's sets have one order, in every worker.
@@ -141,20 +142,24 @@ class Supervisor:
         return WorkerLostError(int(self._words[JOB]), seat, kind, message)
 
     def _watch(self) -> None:
-        calls, waited = -1, 0.0
+        calls, waited, peak = -1, 0.0, 0
         while not self._closed.wait(_TICK):
             with self._judging:
                 now = self._words[:CELLS].tolist()
                 # Counting ticks, not the clock, keeps a suspended machine from timing anyone out.
                 waited = waited + _TICK if now[SUSPECT] and now[CALLS] == calls else 0.0
-                calls = now[CALLS]
+                sizes = self._sizes()
+                # Fresh memory can be slow to come by, and a glutton must not pass for a laggard.
+                if waited and (size := sum(sizes.values())) > peak + _GROWTH:
+                    waited, peak = waited - _TICK, size
+                calls, peak = now[CALLS], peak if waited else sum(sizes.values())
                 if self._process.poll() is not None:
                     self._verdict = self._verdict or self._loss(None, None, "")
                     self.close()
                 elif self._verdict:
                     if waited > _GRACE:  # Something that the cell started holds its line open.
                         self.close()
-                elif verdict := self._laggard(now, waited) or self._glutton():
+                elif verdict := self._laggard(now, waited) or self._glutton(sizes):
                     self._verdict, waited = verdict, 0.0
                     self._stop(verdict.seat)
 
@@ -174,15 +179,21 @@ class Supervisor:
         message = f"{self._place(seat)}it took more than {limit:g} s {doing}"
         return WorkerLostError(now[JOB], seat, "timeout", message)
 
-    def _glutton(self) -> WorkerLostError | None:
-        cells = self._words[CELLS:]
-        suspects: dict[int | None, int] = {int(s): int(cells[s]) for s in np.flatnonzero(cells)}
-        for seat, process in (
-            suspects | ({None: self._process.pid} if self.shared else {})
-        ).items():
+    def _sizes(self) -> dict[int | None, int]:
+        """The memory of each seat's cell and, under None, of a worker that runs plug-ins itself."""
+        cells, sizes = self._words[CELLS:], {}
+        processes: dict[int | None, int] = {int(s): int(cells[s]) for s in np.flatnonzero(cells)}
+        if self.shared:
+            processes[None] = self._process.pid
+        for seat, process in processes.items():
             with contextlib.suppress(psutil.Error):
-                if psutil.Process(process).memory_info().rss > 1e6 * (self._memory or 0):
-                    return self._loss(seat, "memory", f"it used more than {self._memory:,} MB")
+                sizes[seat] = psutil.Process(process).memory_info().rss
+        return sizes
+
+    def _glutton(self, sizes: dict[int | None, int]) -> WorkerLostError | None:
+        for seat, size in sizes.items():
+            if size > 1e6 * (self._memory or 0):
+                return self._loss(seat, "memory", f"it used more than {self._memory:,} MB")
         return None
 
     def _place(self, seat: int) -> str:
