@@ -98,9 +98,8 @@ class Leaderboard(Standings):
         """A row for each entrant, best first, and then one for each that is disqualified.
 
         `low` and `high` bound the score at 95%, as `regret_low` and its like bound the other
-        means. `rank`, `best_rank`, `worst_rank` and
-        `chance_first` are by the measure that ranks, and entrants that it can't separate share a
-        rank. Every measure has a column.
+        means. `rank`, `best_rank`, `worst_rank` and `chance_first` are by the measure that ranks,
+        and entrants that it can't separate share a rank. Every measure has a column.
         """
         table = self.scores["score"].table.rename(columns={"mean": "score"})
         for name in ("utility", "regret", "win_rate"):
@@ -188,7 +187,7 @@ class Leaderboard(Standings):
         notes += self._cautions
         if setup.looks > 1:
             notes.append(f"The intervals allow for up to {setup.looks} looks at the results.")
-        first = next((self.leaders.get(n, []) for n, each in MEASURES.items() if each is by), [])
+        first = self.leaders.get(by.name, [])
         others: dict[str, list[str]] = {}
         for name, leaders in self.leaders.items():
             if set(leaders).isdisjoint(first):
@@ -258,3 +257,13 @@ class Leaderboard(Standings):
             for name, table in tables.items():
                 write_text(Path(folder, f"{name}.csv"), as_csv(table))
             write_text(Path(folder, "report.html"), page.page(self))
+
+
+BoardLike = Results | Leaderboard | str | os.PathLike[str]
+
+
+def board_of(source: BoardLike) -> Leaderboard:
+    """A leaderboard as it is, or that of a finished run or of its folder."""
+    if isinstance(source, Leaderboard):
+        return source
+    return Leaderboard(source if isinstance(source, Results) else Results(source))

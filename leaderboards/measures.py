@@ -16,6 +16,11 @@ class Measure(NamedTuple):
     """Whether it is a mean over matches, and so has an interval."""
     form: str = ".3f"
 
+    @property
+    def name(self) -> str:
+        """Its key in `MEASURES`, by which users ask for it."""
+        return next(name for name, each in MEASURES.items() if each == self)
+
 
 MEASURES = {
     "payoff": Measure("score", "Score", "mean payoff, averaged over opponents", is_mean=True),

@@ -30,6 +30,12 @@ def numbers(heading: str, values: Iterable[float], form: str = ".3f") -> Column:
     return Column(heading, ["" if pd.isna(each) else format(each, f"z{form}") for each in values])
 
 
+def intervals(lows: Iterable[float], highs: Iterable[float], form: str = ".3f") -> Column:
+    bounds = zip(lows, highs, strict=True)
+    texts = ["" if pd.isna(low) else f"{low:z{form}} to {high:z{form}}" for low, high in bounds]
+    return Column("95% interval", texts)
+
+
 def names(table: pd.DataFrame) -> Column:
     return Column("Entrant", list(table["entrant"]), is_number=False)
 
@@ -46,12 +52,11 @@ def headline(
     The interval is that of the measure that ranks, and stands after it.
     """
     other = by if by and by.column != "score" else None
-    prefix, form = (f"{other.column}_", f"z{other.form}") if other else ("", "z.3f")
+    prefix, form = (f"{other.column}_", other.form) if other else ("", ".3f")
     tied = table["rank"].duplicated(keep=False)
     ranks = zip(table["rank"], tied, strict=True)
-    bounds = zip(table[f"{prefix}low"], table[f"{prefix}high"], strict=True)
-    texts = ["" if pd.isna(low) else f"{low:{form}} to {high:{form}}" for low, high in bounds]
-    interval, more = [Column("95% interval", texts)], measured(table, extra)
+    interval = [intervals(table[f"{prefix}low"], table[f"{prefix}high"], form)]
+    more = measured(table, extra)
     contested = bool(tied.iloc[:1].any() and table["chance_first"].notna().all())
     return [
         Column("Rank", ["" if pd.isna(rank) else f"{'=' * tie}{rank}" for rank, tie in ranks]),

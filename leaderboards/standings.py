@@ -9,9 +9,9 @@ from typing import Any
 import pandas as pd
 import rich.console
 
-from . import markup
+from . import markup, terminal
 from .files import as_csv, write_text
-from .measures import MEASURES, Measure
+from .measures import Measure
 from .sheets import Sheet
 
 
@@ -70,10 +70,7 @@ class Standings(abc.ABC):
         )
 
     def __repr__(self) -> str:
-        console = rich.console.Console(color_system=None, width=100, force_jupyter=False)
-        with console.capture() as capture:
-            console.print(self)
-        return "\n".join(line.rstrip() for line in capture.get().splitlines())
+        return terminal.as_text(self)
 
     def to_markdown(self) -> str:
         """A page with the tables and the notes, in GitHub's dialect."""
@@ -87,7 +84,7 @@ class Standings(abc.ABC):
         """The whole table at full precision, with null for what is unknown."""
         document = {
             "title": self.heading[0],
-            "rank_by": next(name for name, each in MEASURES.items() if each == self.rank_by),
+            "rank_by": self.rank_by.name,
             "without": self.without,
             "entrants": _records(self.table),
             "faults": _records(self.faults),

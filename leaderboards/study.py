@@ -12,7 +12,7 @@ from ..tournament.store import locked
 from . import terminal
 from .files import as_csv, write_text
 from .report.chart import FORMATS, Chart
-from .sheets import Sheet
+from .sheets import Sheet, printable
 
 
 class Study(abc.ABC):
@@ -53,7 +53,7 @@ class Study(abc.ABC):
                 parts = as_csv(pd.DataFrame([table.columns])), as_csv(table)
                 text = "".join(part.partition("\n")[2] for part in parts)
                 write_text(Path(folder, f"{name}.csv"), text)
-            lines = (terminal.plain(each).plain for each in (*self.heading, *self.notes))
+            lines = map(printable, (*self.heading, *self.notes))
             write_text(Path(folder, "notes.txt"), "".join(f"{line}\n" for line in lines))
             for name, chart in self.charts.items():
                 chart.save(Path(folder, f"{name}.{charts}"))
@@ -67,7 +67,4 @@ class Study(abc.ABC):
         )
 
     def __repr__(self) -> str:
-        console = rich.console.Console(color_system=None, width=100, force_jupyter=False)
-        with console.capture() as capture:
-            console.print(self)
-        return "\n".join(line.rstrip() for line in capture.get().splitlines())
+        return terminal.as_text(self)

@@ -1,9 +1,9 @@
-"""The leaderboard in a terminal. Users' text is only ever shown as Text, never read as markup."""
+"""Boards and sheets in a terminal. Users' text is shown as Text, never read as markup."""
 
 from typing import TYPE_CHECKING, Literal
 
 from rich import box
-from rich.console import Group
+from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -21,6 +21,14 @@ _MOST_VIEWS = 10
 def plain(text: object, style: str = "") -> Text:
     """Text with its control characters spelt out."""
     return Text(printable(text), style)
+
+
+def as_text(shown: RenderableType) -> str:
+    """What a terminal would show, without colour."""
+    console = Console(color_system=None, width=100, force_jupyter=False)
+    with console.capture() as capture:
+        console.print(shown)
+    return "\n".join(line.rstrip() for line in capture.get().splitlines())
 
 
 def table(sheet: Sheet, rule: int | None = None, caption: str | None = None) -> Table:

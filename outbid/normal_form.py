@@ -11,13 +11,12 @@ import numpy as np
 
 from .agents import entrant
 from .agents.registry import AgentLike
-from .leaderboards import Leaderboard
 from .leaderboards.files import write_text
+from .leaderboards.leaderboard import BoardLike, board_of
 from .scenarios import DollarAuction, InputError, Scenario
 from .scenarios.auction.arms import ArmSet
 from .scenarios.compiled import Floats2
 from .scenarios.errors import needs_extra
-from .tournament import Results
 from .tournament.auction_match import AuctionMatch
 
 MOST_CELLS = 4_000_000
@@ -81,18 +80,14 @@ class NormalForm:
         )
 
     @classmethod
-    def of_results(
-        cls, results: Results | Leaderboard | str | os.PathLike[str], utility: bool = False
-    ) -> Self:
+    def of_results(cls, results: BoardLike, utility: bool = False) -> Self:
         """The symmetric game in which each player picks an entrant, and gets its mean payoff.
 
         Args:
             results: A finished run, its folder, or a leaderboard, which may leave entrants out.
             utility: Whether to count each entrant's spite.
         """
-        if not isinstance(results, Results | Leaderboard):
-            results = Results(results)
-        board = results if isinstance(results, Leaderboard) else Leaderboard(results)
+        board = board_of(results)
         if not board.line_ups:
             raise InputError("the run has no finished match to export")
         if (seats := len(board.line_ups[0])) != 2:

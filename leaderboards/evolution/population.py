@@ -1,6 +1,5 @@
 """A population of a run's entrants: its settings, its tables and its charts."""
 
-import os
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
@@ -10,9 +9,8 @@ import pydantic
 
 from ...scenarios.errors import InputError, unknown
 from ...scenarios.settings import Positive, Real, Settings, Whole
-from ...tournament import Results
 from .. import sheets
-from ..leaderboard import Leaderboard
+from ..leaderboard import BoardLike, Leaderboard, board_of
 from ..ratings.evolution import fixation, scaled
 from ..report import Chart, Line, heatmap, lines
 from ..report.looks import DISTINCT, GREY, Look
@@ -45,7 +43,7 @@ class Conditions(Settings):
         return self
 
 
-def evolve(results: Results | Leaderboard | str | os.PathLike[str], **settings: Any) -> "Evolution":
+def evolve(results: BoardLike, **settings: Any) -> "Evolution":
     """Let a run's entrants multiply by their stored payoffs. No match is played.
 
     Args:
@@ -54,10 +52,7 @@ def evolve(results: Results | Leaderboard | str | os.PathLike[str], **settings: 
             `runs` (100) and `seed` (1), and `start`: weights by name, which are 1 where not given.
     """
     conditions = Conditions(**settings)
-    if not isinstance(results, Results | Leaderboard):
-        results = Results(results)
-    board = results if isinstance(results, Leaderboard) else Leaderboard(results)
-    return Evolution(board, conditions)
+    return Evolution(board_of(results), conditions)
 
 
 class Evolution(Study):

@@ -17,7 +17,7 @@ import vl_convert
 from numpy.typing import ArrayLike
 
 from ...scenarios.errors import InputError
-from ..terminal import plain
+from ..sheets import printable
 from .looks import theme
 
 Spec = dict[str, Any]
@@ -82,7 +82,7 @@ def shown(text: object, most: int = 2_000) -> str:
     """Text on one line, of bounded length, with nothing in it that XML forbids."""
     whole = str(text)
     cut = whole if len(whole) <= most else f"{whole[: most - 1]}…"
-    return cut if cut.isprintable() else plain(cut).plain
+    return cut if cut.isprintable() else printable(cut)
 
 
 def heading(text: str) -> str:

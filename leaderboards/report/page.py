@@ -16,7 +16,6 @@ import vl_convert
 
 from ...tournament.schedule import label
 from ..files import write_text
-from ..measures import MEASURES
 from . import table
 from .chart import Chart, numbers, shown
 from .gallery import Gallery
@@ -37,7 +36,7 @@ def page(board: "Leaderboard") -> str:
         setup=setup,
         entrants=len(gallery.places),
         matches=sum(results.stored(each).repetitions for each in board.line_ups),
-        ranking={"rank_by": next(name for name, each in MEASURES.items() if each is board.rank_by)}
+        ranking={"rank_by": board.rank_by.name}
         | ({"without": board.without} if board.without else {}),
         data=base64.b64encode(gzip.compress(_data(gallery).encode(), 4, mtime=0)).decode(),
         library=_library() if gallery.places else "",

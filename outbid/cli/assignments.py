@@ -25,6 +25,11 @@ def assignments(words: Iterable[str]) -> dict[str, str]:
     return given
 
 
+def one_each(words: Iterable[str] | None) -> dict[str, Any]:
+    """The one value that each NAME=VALUE gives its name."""
+    return {name: value(text) for name, text in assignments(words or ()).items()}
+
+
 def value(text: str) -> Any:
     """A value as in a tournament file, except that text needs no quotes."""
     if re.fullmatch(_NUMBER, text):

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from .endings import present
-from .options import Charts, Picture, Seed, given
+from .options import Charts, Picture, Run, Seed, given
 
 
 def evolve(
@@ -36,10 +36,7 @@ def evolve(
     without: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Leave out an entrant. Repeatable.")
     ] = None,
-    run: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=1, max=10**9, help="An earlier run.  [default: the last]"),
-    ] = None,
+    run: Run = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where to write.  [default: DIR/evolution]")
     ] = None,

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from .options import Run
+
 if TYPE_CHECKING:
     from ..normal_form import NormalForm
 
@@ -40,10 +42,7 @@ def export(
         list[str] | None,
         typer.Option(metavar="NAME", help="Leave an entrant out of a run's table. Repeatable."),
     ] = None,
-    run: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=1, max=10**9, help="An earlier run.  [default: the last]"),
-    ] = None,
+    run: Run = None,
 ) -> None:
     """Write a two-player game for Gambit, OpenSpiel or Nashpy."""
     import outbid

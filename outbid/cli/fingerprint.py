@@ -21,10 +21,7 @@ def fingerprint(
             help="Use this tournament's game and rounds.  [default: the auction, 1,000 rounds]",
         ),
     ] = None,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="A setting of the agent. Repeatable."),
-    ] = None,
+    settings: options.AgentSettings = None,
     size: Annotated[
         int | None,
         typer.Option(metavar="N", help="Probes along each side.  [default: 8, or 5 in a network]"),
@@ -46,10 +43,9 @@ def fingerprint(
     """Map an agent's payoff against a grid of probing opponents."""
     import outbid
 
-    from .assignments import assignments, value
+    from .assignments import one_each
 
-    own = {name: value(text) for name, text in assignments(settings or ()).items()}
-    entrant = outbid.entrant(agent, **own)
+    entrant = outbid.entrant(agent, **one_each(settings))
     name = entrant.name[:50] + (f"-{Path(game).stem}" if game else "")
     out = out or Path("results", re.sub(r"[^\w-]", "_", name) + "-fingerprint")
     given = options.given(

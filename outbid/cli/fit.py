@@ -16,7 +16,6 @@ def fit(
 ) -> None:
     """Fit the escalator to people's decisions, by maximum likelihood."""
     from .. import people
-    from .assignments import assignments, value
+    from .assignments import one_each
 
-    fixed = {key: value(text) for key, text in assignments(settings or ()).items()}
-    print(people.fit(*logs, name=name, fixed=fixed))
+    print(people.fit(*logs, name=name, fixed=one_each(settings)))

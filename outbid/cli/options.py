@@ -52,6 +52,14 @@ Agents = Annotated[
     list[str] | None,
     typer.Option(metavar="PATH", help="Enter an agent's file, or a built-in. Repeatable."),
 ]
+AgentSettings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="A setting of the agent. Repeatable."),
+]
+Run = Annotated[
+    int | None,
+    typer.Option(metavar="N", min=1, max=10**9, help="An earlier run.  [default: the last]"),
+]
 MoveTimeout = Annotated[
     float | None, typer.Option(metavar="SECONDS", help="For one call of a plug-in.")
 ]

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from .options import AgentSettings
+
 
 def play(
     agent: Annotated[
@@ -20,17 +22,12 @@ def play(
         Path | None,
         typer.Option(metavar="FILE", help="A new CSV file.  [default: the first free bids-N.csv]"),
     ] = None,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="A setting of the agent. Repeatable."),
-    ] = None,
+    settings: AgentSettings = None,
 ) -> None:
     """Bid against an agent yourself, and see what O'Neill would have done."""
     from .. import people
     from ..agents import entrant
-    from .assignments import assignments, value
+    from .assignments import one_each
 
-    own = {name: value(text) for name, text in assignments(settings or ()).items()}
-    people.play(
-        entrant(agent, **own), stake=stake, budget=budget, rounds=rounds, seed=seed, log=log
-    )
+    rival = entrant(agent, **one_each(settings))
+    people.play(rival, stake=stake, budget=budget, rounds=rounds, seed=seed, log=log)

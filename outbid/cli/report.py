@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from .options import Picture, RankBy
+from .options import Picture, RankBy, Run
 
 
 class Format(enum.StrEnum):
@@ -29,10 +29,7 @@ def report(
         list[str] | None,
         typer.Option(metavar="NAME", help="Leave out an entrant and its matches. Repeatable."),
     ] = None,
-    run: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=1, max=10**9, help="An earlier run.  [default: the last]"),
-    ] = None,
+    run: Run = None,
     out: Annotated[
         Path | None,
         typer.Option(

@@ -4,18 +4,16 @@ import contextlib
 import dataclasses
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Annotated, Any, Self
-
-import pydantic
+from typing import Any, Self
 
 from ..agents import MetaStrategy, entrant
 from ..agents.plugins.plugin import Plugin
 from ..agents.registry import BUILT_INS, AgentLike
 from ..scenarios import Congestion, DollarAuction, InputError, Scenario
 from ..scenarios.errors import unknown
-from ..scenarios.settings import Settings, Whole
+from ..scenarios.settings import Settings
 from ..tournament import TournamentFile
-from ..tournament.match import MOST_ROUNDS, Match
+from ..tournament.match import Match, Rounds
 from ..tournament.options import Options
 
 MOST_SEATS = 64
@@ -26,7 +24,7 @@ Values = Mapping[str, Any]
 
 
 class Pace(Settings):
-    rounds_per_step: Annotated[Whole, pydantic.Field(ge=1, le=MOST_ROUNDS)]
+    rounds_per_step: Rounds
 
 
 @dataclasses.dataclass(frozen=True)

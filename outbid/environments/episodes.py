@@ -3,16 +3,15 @@
 import secrets
 import weakref
 from collections.abc import Sequence
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
-import pydantic
 from gymnasium.error import ResetNeeded
 
 from ..agents import MetaStrategy
 from ..scenarios import InputError, Scenario
-from ..scenarios.settings import Settings, Share, Whole
-from ..tournament.match import MOST_ROUNDS, Match
+from ..scenarios.settings import Settings, Share
+from ..tournament.match import Match, Rounds
 from .matches import Outsider
 
 RENDER_MODES = ["ansi", "human"]
@@ -24,7 +23,7 @@ Played = TypeVar("Played", bound=Match)
 class Terms(Settings):
     """The settings that every environment takes."""
 
-    rounds: Annotated[Whole, pydantic.Field(ge=1, le=MOST_ROUNDS)] | None = None
+    rounds: Rounds | None = None
     stop_chance: Share = 0.0
     spite: Share | tuple[Share, ...] = 0.0
     render_mode: Literal["ansi", "human"] | None = None

@@ -119,14 +119,12 @@ class Sweep(Study):
         table = self.table[self.table["entrant"].isin(self._leading)]
         if len(table) > _MOST_ROWS:
             table = table[table["entrant"] == self._leading[0]].head(_MOST_ROWS)
-        bounds = zip(table["low"], table["high"], strict=True)
-        intervals = ["" if pd.isna(low) else f"{low:z.3f} to {high:z.3f}" for low, high in bounds]
         return [
             [
                 *(Column(a.name, list(map(str, table[a.name])), False) for a in self._axes),
                 sheets.names(table),
                 sheets.numbers("Score", table["score"]),
-                Column("95% interval", intervals),
+                sheets.intervals(table["low"], table["high"]),
             ]
         ]
 
