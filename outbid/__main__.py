@@ -1,5 +1,5 @@
 """`python -m outbid`."""
 
-from .cli import main
+from .cli import launch
 
-main()
+launch()

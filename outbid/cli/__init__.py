@@ -3,6 +3,8 @@
 Each command imports what it needs when it runs, so that `--help` and completion are instant.
 """
 
+import atexit
+import gc
 import sqlite3
 import sys
 
@@ -48,6 +50,14 @@ app.command()(fingerprint.fingerprint)
 app.command()(play.play)
 app.command()(fit.fit)
 app.command("list")(listing.list_all)
+
+
+def launch() -> None:
+    """`main`, for a process that does nothing else."""
+    # Imports make many lasting objects, which the collector would go over again and again.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    main()
 
 
 def main() -> None:
