@@ -76,6 +76,8 @@ class CombinedBoard(Standings):
         """Rows whose sum, averaged over repetitions, is each entrant's scaled score."""
         source, payoffs = self._scores[scenario].measure, self.boards[scenario].payoffs
         rows = payoffs[payoffs[source].notna() & payoffs["entrant"].isin(self._common)]
+        rotation = self.boards[scenario].results.setup.rotation
+        rows = rows.assign(repetition=rows["repetition"] // rotation)
         keys = ["entrant", "opponent", "lineup", "repetition"]
         cells = rows.groupby(keys)[source].mean().reset_index()
         opponents = cells.groupby("entrant")["opponent"].transform("nunique")

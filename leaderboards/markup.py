@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from .sheets import Sheet, printable, rows
+from ..scenarios.errors import printable
+from .sheets import Sheet, rows
 
 # Markup anywhere, then what would begin a block, then what GitHub turns into links and emoji.
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$#@]|^[-+](?![\d.])|(?<=\d)[.)](?= )|:(?=\S)|(?<=www)\.")

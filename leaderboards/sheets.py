@@ -17,11 +17,6 @@ class Column(NamedTuple):
 Sheet = list[Column]
 
 
-def printable(text: object) -> str:
-    """Text with its control characters spelt out."""
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in str(text))
-
-
 def rows(sheet: Sheet) -> list[tuple[str, ...]]:
     return list(zip(*(column.cells for column in sheet), strict=True))
 

@@ -7,12 +7,12 @@ from pathlib import Path
 import pandas as pd
 import rich.console
 
-from ..scenarios.errors import InputError, unknown
+from ..scenarios.errors import InputError, printable, unknown
 from ..tournament.store import locked
 from . import terminal
 from .files import as_csv, write_text
 from .report.chart import FORMATS, Chart
-from .sheets import Sheet, printable
+from .sheets import Sheet
 
 
 class Study(abc.ABC):

@@ -7,8 +7,9 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from ..scenarios.errors import printable
 from ..tournament.schedule import label
-from .sheets import Column, Sheet, numbers, printable, rows
+from .sheets import Column, Sheet, numbers, rows
 
 if TYPE_CHECKING:
     from .leaderboard import Leaderboard

@@ -11,10 +11,16 @@ class InputError(ValueError):
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """The message for a name that isn't known, with the nearest one that is."""
-    known = list(known)
-    nearest = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.65)
-    hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(known)}"
+    folded = {each.lower(): each for each in known}
+    nearest = difflib.get_close_matches(name.lower(), folded, n=1, cutoff=0.65)
+    choices = ", ".join([*folded.values()][:30]) + ", ..." * (len(folded) > 30)
+    hint = f"did you mean {folded[nearest[0]]!r}?" if nearest else f"choose from {choices}"
     return f"unknown {kind} {name!r}; {hint}"
+
+
+def printable(text: object) -> str:
+    """Text with its control characters spelt out, so that it can't drive a terminal."""
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in str(text))
 
 
 @contextlib.contextmanager

@@ -12,13 +12,17 @@ from .pool import Pool
 MOST_WORKERS = 1_024
 
 
+def cores() -> int:
+    """How many this process may use."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
 class Crew:
     """Up to `workers` hands, by default one for each core. None starts before it is needed."""
 
     def __init__(self, workers: int | None = None) -> None:
-        if workers is None:
-            affinity = getattr(os, "sched_getaffinity", None)
-            workers = len(affinity(0)) if affinity else os.cpu_count() or 1
+        workers = cores() if workers is None else workers
         if not 1 <= workers <= MOST_WORKERS:
             raise InputError(f"workers must be from 1 to {MOST_WORKERS:,}, not {workers}")
         self._size = workers

@@ -106,7 +106,7 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
     ) -> None:
         rounds = game.rounds if rounds is None else rounds
         terms = _Terms(rounds=rounds, seed=seed, repetition=repetition, stop_chance=stop_chance)
-        self.rounds, seed, repetition = terms.rounds, terms.seed, terms.repetition
+        self.rounds, seed, repetition, stop_chance = dict(terms).values()
         line_up = [entrant(each) for each in entrants]
         referee, seeds = match_seeds(seed, [each.name for each in line_up], repetition)
         super().__init__(rng=referee)

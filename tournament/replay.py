@@ -12,7 +12,7 @@ from .jobs import Job, Plan
 from .match import Match, checkpoints
 from .results import Results
 from .schedule import label
-from .tournament import Tournament
+from .tournament import HIDDEN, Tournament
 
 MOST_ROUNDS_SHOWN = 100_000
 
@@ -69,6 +69,8 @@ def _rebuild(results: Results, names: Sequence[str]) -> Tournament:
     try:
         game = Match.games()[setup.game].from_table(setup.scenario, folder)
         tables = [dict(setup.entrants[name]) for name in dict.fromkeys(names)]
+        if any(HIDDEN in table.values() for table in tables):
+            raise InputError("an entrant has a secret setting, which the store does not keep")
         entrants = [entrant_in(folder, table.pop("agent"), table) for table in tables]
         schedule = {"self_play": True, "repetitions": game.rotation(), "edges": None}
         return Tournament(game, entrants, **setup.options | schedule)

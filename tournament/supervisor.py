@@ -27,10 +27,7 @@ from .worker import BOOT, send
 _TICK = 0.05
 _GROWTH = 2_000_000
 _GRACE = 1.0
-_ENVIRONMENT = {
-    "PYTHONHASHSEED": "0",  # So that an agent's sets have one order, in every worker.
-    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
-}
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _JANITOR = """
 import os, shutil, sys
 sys.stdin.read()
@@ -66,7 +63,8 @@ class Supervisor:
             [sys.executable, "-P", "-c", BOOT],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**_ENVIRONMENT, **os.environ},
+            # One hash seed gives an agent's sets one order, in every worker.
+            env={**_ONE_THREAD, **os.environ, "PYTHONHASHSEED": "0"},
             start_new_session=True,
         )
         self._janitor = subprocess.Popen(

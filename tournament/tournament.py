@@ -37,6 +37,7 @@ from .store import Store, locked
 MOST_ENTRANTS = 2_000
 MOST_MATCHES = 100_000_000
 
+HIDDEN = "(hidden)"
 _PLANNED = {"rounds", "seed", "move_timeout", "memory_limit", "stop_chance"}
 _SECRET = re.compile(r"(^|_)(api_?key|key|token|secret|password)$", re.IGNORECASE)
 
@@ -190,7 +191,7 @@ class Tournament:
 
 def _table(agent: MetaStrategy, folder: Path) -> dict[str, Any]:
     """An entrant as a tournament file in the folder would give it, but for any secrets."""
-    table = {key: "(hidden)" if _SECRET.search(key) else v for key, v in agent.describe().items()}
+    table = {key: HIDDEN if _SECRET.search(key) else v for key, v in agent.describe().items()}
     return table | ({"agent": agent.source.reference(folder)} if isinstance(agent, Plugin) else {})
 
 

@@ -23,7 +23,16 @@ from pathlib import Path
 from typing import Any
 
 # One student's random.py or numpy.py must not stand in for the real one in a classmate's agent.
-_RESERVED = {*sys.stdlib_module_names, "outbid", "mesa", "numba", "numpy", "pandas", "scipy"}
+_RESERVED = {
+    *sys.stdlib_module_names,
+    "__main__",
+    "outbid",
+    "mesa",
+    "numba",
+    "numpy",
+    "pandas",
+    "scipy",
+}
 _numbers = itertools.count()
 
 
@@ -85,7 +94,9 @@ def _imports(source: bytes) -> set[str]:
 def _files(folder: Path, name: str) -> Iterator[tuple[str, Path]]:
     if (folder / f"{name}.py").is_file():
         yield name, folder / f"{name}.py"
-    elif (folder / name / "__init__.py").is_file() or not importlib.util.find_spec(name):
+    elif (folder / name).is_dir() and (
+        (folder / name / "__init__.py").is_file() or not importlib.util.find_spec(name)
+    ):
         for file in sorted((folder / name).rglob("*.py")):
             parts = file.relative_to(folder).with_suffix("").parts
             yield ".".join(parts).removesuffix(".__init__"), file

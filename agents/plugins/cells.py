@@ -36,6 +36,8 @@ from .lines import Line
 _CHOOSE, _LEARN, _BID = range(3)
 _REQUEST = struct.Struct("=bqhh")
 """Which hook to call, the round, and the two last bids. Data that the call needs follows."""
+_ACCOUNT, _PRICE = struct.Struct("=?qq"), struct.Struct("=d")
+"""Before a round's outcomes: the fleet's `won`, `paid` and `purse`. Before its choices: `price`."""
 _GOOD, _BAD, _BROKEN = b"+", b"-", b"?"
 _LONGEST = 50_000_000
 
@@ -159,16 +161,16 @@ class Isolated(MetaStrategy):
         cell, fleet, ledger, state = self.cell, seat.fleet, seat.ledger, self.learners(seat)
         outcomes, told = fleet.outcomes, _told(fleet)
         copy = (seat.game, fleet.rounds, seat.seed, seat.position, outcomes.slot, outcomes.stride)
-        reply = cell.ask(pickling.dumps((*copy, told)))
+        reply = cell.ask(pickling.dumps((*copy, told, fleet.noise, fleet.purse, seat.informed)))
         sent = 0
 
         def take_choices(data: bytes) -> None:
-            if len(data) != fleet.chosen.nbytes:
+            if len(data) != _PRICE.size + fleet.chosen.nbytes:
                 raise cell.garbled()
-            chosen = np.frombuffer(data, np.uint32)
+            chosen = np.frombuffer(data, np.uint32, offset=_PRICE.size)
             if (chosen >= fleet.arms).any():
                 raise cell.garbled()
-            fleet.chosen[:] = chosen
+            fleet.chosen[:], (fleet.price,) = chosen, _PRICE.unpack_from(data)
 
         @state.guarded
         def choose(*_: int) -> int:
@@ -178,6 +180,7 @@ class Isolated(MetaStrategy):
         @state.guarded
         def learn(*_: int) -> int:
             header = _REQUEST.pack(_LEARN, fleet.round, 0, 0)
+            header += _ACCOUNT.pack(fleet.won, fleet.paid, fleet.purse)
             take_choices(cell.ask(b"".join([header, *(each.tobytes() for each in told)])))
             return 1
 
@@ -204,6 +207,10 @@ def _serve(end: socket.socket, trace: Path | None, seed: int) -> None:
         with contextlib.ExitStack() as undo:
             agent = plugin.load(game, undo)
             seed_globals(seed)
+            if agent.tips:
+                raise FaultError(
+                    Fault(agent.name, "import", "an isolated agent can't ask the oracle")
+                )
             choice = agent.arm_choice(game)
             named = isinstance(choice, str | tuple) and all(isinstance(e, str) for e in choice)
             traits = agent.spite, agent.side_information, agent.learns, not isinstance(agent, Guest)
@@ -227,6 +234,9 @@ def _copy_seat(
     slot: Any,
     stride: int,
     told: list[Any],
+    noise: float,
+    purse: int,
+    informed: bool,
 ) -> Seat:
     payoff, reward, loss, bounds, links, sets, witnesses, rewards, losses, share, taken = map(
         np.array, told
@@ -245,10 +255,13 @@ def _copy_seat(
     )
     arms = game.arm_set(agent.arm_choice(game))
     fleet = Fleet.of(arms.counts, rounds, seed, outcomes)
-    fleet.taken = taken
-    return Seat(
-        game, arms, fleet, seed, position, np.zeros((rounds, 1 + game.seats_for(0)), np.int16)
-    )
+    fleet.taken, fleet.noise, fleet.purse = taken, noise, purse
+    ledger = np.zeros((rounds, 1 + game.seats_for(0)), np.int16)
+    return Seat(game, arms, fleet, seed, position, ledger, informed)
+
+
+def _choices(fleet: Fleet) -> bytes:
+    return _PRICE.pack(fleet.price) + fleet.chosen.tobytes()
 
 
 def _answer(line: Line, agent: MetaStrategy, seat: Seat) -> None:
@@ -259,7 +272,7 @@ def _answer(line: Line, agent: MetaStrategy, seat: Seat) -> None:
     assert seat.ledger is not None
     ledger, row = seat.ledger.data.cast("B"), seat.ledger.strides[0]
     told = [each.reshape(-1).view(np.uint8).data for each in _told(fleet)]
-    line.send(_GOOD + bytes(map(bool, addresses)) + fleet.chosen.tobytes())
+    line.send(_GOOD + bytes(map(bool, addresses)) + _choices(fleet))
     while True:
         request = line.receive()
         hook, fleet.round, mine, theirs = _REQUEST.unpack_from(request)
@@ -270,10 +283,13 @@ def _answer(line: Line, agent: MetaStrategy, seat: Seat) -> None:
             result = calls[hook](state.address, mine, theirs)
             reply = max(0, min(result, 1 << 30)).to_bytes(4)
         else:
-            for array in told if hook == _LEARN else ():
-                array[:], data = data[: len(array)], data[len(array) :]
+            if hook == _LEARN:
+                fleet.won, fleet.paid, fleet.purse = _ACCOUNT.unpack_from(data)
+                data = data[_ACCOUNT.size :]
+                for array in told:
+                    array[:], data = data[: len(array)], data[len(array) :]
             result = calls[hook](state.address, fleet.address, 0)
-            reply = fleet.chosen.tobytes()
+            reply = _choices(fleet)
         if not result:
             raise failure(agent, hooks)
         line.send(_GOOD + reply)

@@ -1,6 +1,7 @@
 """A folder of agents that strangers wrote."""
 
 import ast
+import contextlib
 import logging
 import os
 import warnings
@@ -27,7 +28,12 @@ def submissions(
         entries = sorted(each for each in root.iterdir() if not each.name.startswith((".", "_")))
     except OSError as error:
         raise InputError(f"can't read the submissions in {root}: {error.strerror}") from None
-    sources = {entry: FileSource(file) for entry in entries if (file := agent_file(entry))}
+    sources = {}
+    for entry in entries:
+        # One that can't be read is named below, and must not keep the others from playing.
+        with contextlib.suppress(OSError, InputError):
+            if found := agent_file(entry):
+                sources[entry] = FileSource(found)
     imported = {
         file
         for source in sources.values()
@@ -39,15 +45,15 @@ def submissions(
         file, text = source.bundle.sources[source.bundle.main]
         if file in imported and not _defines_agent(text):
             continue
-        name = _printable(entry.name if entry.is_dir() else entry.stem)
+        name = _as_name(entry.name if entry.is_dir() else entry.stem)
         while name in taken or name in entrants:
             name += ".py"
         entrants[name] = Plugin(name=name, source=source, settings={}, isolated=True)
     used = {part for file in imported for part in file.relative_to(root.absolute()).parts[:1]}
     if unused := [each.name for each in entries if each not in sources and each.name not in used]:
-        names = ", ".join(map(_printable, unused))
+        names = ", ".join(map(_as_name, unused))
         logging.getLogger("outbid").warning(
-            "Not entered, since no agent was found there: %s", names
+            "Not entered, since no agent could be read there: %s", names
         )
     if not entrants:
         raise InputError(f"there are no agents in {root}: each is NAME.py or NAME/agent.py")
@@ -65,7 +71,7 @@ def agent_file(entry: Path) -> Path | None:
     return agents[0] if len(agents) == 1 else None
 
 
-def _printable(name: str) -> str:
+def _as_name(name: str) -> str:
     return "".join(each if each.isprintable() else "?" for each in name).strip()[:90] or "?"
 
 

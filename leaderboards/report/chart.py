@@ -16,8 +16,7 @@ import numpy as np
 import vl_convert
 from numpy.typing import ArrayLike
 
-from ...scenarios.errors import InputError
-from ..sheets import printable
+from ...scenarios.errors import InputError, printable
 from .looks import theme
 
 Spec = dict[str, Any]

@@ -55,8 +55,10 @@ def context(board: "Leaderboard", looks: Mapping[str, Look]) -> dict[str, Any]:
         if pd.isna(value := row[column]):
             return Cell()
         if column == "low":
-            return Cell(f"{value:.3f} to {row['high']:.3f}", value)
-        return Cell(format(value, forms[column]), value, row["entrant"] in leaders.get(column, ()))
+            return Cell(f"{value:z.3f} to {row['high']:z.3f}", value)
+        return Cell(
+            format(value, f"z{forms[column]}"), value, row["entrant"] in leaders.get(column, ())
+        )
 
     rows: list[Row] = []
     tied = ranked["rank"].duplicated(keep=False)

@@ -75,6 +75,7 @@ def main() -> None:
 
 
 def _fail(message: str, status: int) -> None:
-    shown = (each if each.isprintable() else repr(each)[1:-1] for each in message)
-    print("Error:", "".join(shown), file=sys.stderr)
+    from ..scenarios.errors import printable
+
+    print("Error:", printable(message), file=sys.stderr)
     sys.exit(status)

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from .options import Run
+
 
 def replay(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's output folder.")],
@@ -14,9 +16,7 @@ def replay(
     rounds: Annotated[
         str, typer.Option(metavar="FIRST-LAST", help="The rounds to show: 7, 90-100 or all.")
     ] = "1-20",
-    run: Annotated[
-        int | None, typer.Option(metavar="N", help="An earlier run in the folder, from 1.")
-    ] = None,
+    run: Run = None,
 ) -> None:
     """Show a stored match, bid by bid. It is played again from its seed, by the entrants' code."""
     import outbid

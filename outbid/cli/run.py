@@ -69,6 +69,7 @@ def run(
         play = functools.partial(outbid.settle, tournament, most_repetitions)
     command = shlex.join(["outbid", *sys.argv[1:]])
     with locked(out), resumable():
+        last = _last_run(out)
         results = play(
             out=out, workers=workers, progress=True, scheduler=scheduler, command=command
         )
@@ -76,19 +77,18 @@ def run(
         board.write(out)
     rich.console.Console().print(board)
     print(f"{played(results.played)} The results are in {out}", file=sys.stderr)
-    _mention_absentees(results)
+    # A forgotten option can replace a whole class's report, so say how to get it back.
+    if last and (absent := len(last.setup.entrants.keys() - results.setup.entrants.keys())):
+        again = f"`outbid report --run {last.run}` on this folder shows it"
+        print(f"This run lacks {absent:,} of the last one's entrants. {again}.", file=sys.stderr)
     if not results.matches:
         sys.exit("There is no leaderboard: too few entrants are left.")
 
 
-def _mention_absentees(results: "Results") -> None:
-    """A forgotten option can replace a whole class's report, so say how to get it back."""
+def _last_run(out: Path) -> "Results | None":
     import outbid
 
     try:
-        earlier = outbid.Results(results.folder, results.run - 1).setup.entrants
-    except outbid.InputError:  # There was no earlier run, or it did not finish.
-        return
-    if absent := len(earlier.keys() - results.setup.entrants.keys()):
-        again = f"`outbid report --run {results.run - 1}` on this folder shows it"
-        print(f"This run lacks {absent:,} of the last one's entrants. {again}.", file=sys.stderr)
+        return outbid.Results(out)
+    except outbid.InputError:  # There was none, or it did not finish.
+        return None

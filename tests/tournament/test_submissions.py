@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 
@@ -118,13 +119,32 @@ def test_submissions_play_where_there_is_no_fork(tmp_path, monkeypatch):
     assert results.payoffs["payoff"].tolist() == [-30, 0]
 
 
-def test_a_student_s_folder_is_searched_and_what_is_not_entered_is_named(tmp_path, caplog):
-    agent = "def bid(view): return None"
+def test_a_student_s_folder_is_searched_and_what_is_not_entered_is_named(
+    tmp_path, caplog, monkeypatch
+):
+    agent = "import __main__\ndef bid(view): return None"
+    monkeypatch.setattr(sys.modules["__main__"], "__spec__", None)  # As in a script.
     files = {"ann/ann.py": agent, "bo/zip/mine.py": agent, "cy/a.py": agent, "cy/b.py": agent}
     for name, text in (files | {"di.ipynb": "{}", "ann/notes.py": "x = 1"}).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     assert [each.name for each in outbid.submissions(tmp_path)] == ["ann", "bo"]
-    assert caplog.messages == ["Not entered, since no agent was found there: cy, di.ipynb"]
+    assert caplog.messages == ["Not entered, since no agent could be read there: cy, di.ipynb"]
     (tmp_path / "_t.toml").write_text('submissions = "."\n[auction]')
     assert [each.name for each in outbid.load(tmp_path / "_t.toml").entrants] == ["ann", "bo"]
+
+
+def test_an_isolated_compiled_agent_knows_what_it_won_paid_and_has_left(tmp_path):
+    source = "import outbid.agents\nclass Mine(outbid.agents.{}): pass"
+    for parent in ("PacedELP", "Escalator"):
+        (tmp_path / f"{parent}.py").write_text(source.format(parent))
+
+    def payoffs(isolated):
+        entrants = [outbid.entrant(file, isolated=isolated) for file in tmp_path.glob("*.py")]
+        game = outbid.scenarios.DollarAuction(purse=400)
+        tournament = outbid.Tournament(game, entrants, rounds=100, repetitions=2)
+        return tournament.run(workers=1).payoffs["payoff"].tolist()
+
+    apart = payoffs(isolated=True)
+    assert len(apart) == 4
+    assert apart == payoffs(isolated=False)

@@ -11,6 +11,7 @@ from ...agents import MetaStrategy, entrant, submissions
 from ...agents.plugins.plugin import Plugin
 from ...agents.registry import AgentLike, installed_agents
 from ...scenarios import InputError
+from ..crew import cores
 from ..hands import Order, WorkerHand
 from ..match import Match
 from ..options import Options
@@ -49,7 +50,7 @@ def check_each(
     """The same, an agent at a time."""
     trials = _trials(agent, Venue.all_for(game), move_timeout)
     order = Order(trials)
-    workers = min(os.cpu_count() or 1, -(-len(trials.roster) // _AGENTS_A_WORKER))
+    workers = min(cores(), -(-len(trials.roster) // _AGENTS_A_WORKER))
     idle: queue.SimpleQueue[WorkerHand] = queue.SimpleQueue()
 
     def examine_next(name: str) -> Findings:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from ...agents.faults import Kind
+from ...scenarios.errors import printable
 
 
 class Finding(NamedTuple):
@@ -23,7 +24,7 @@ class Finding(NamedTuple):
         lines = [f"{'warning' if self.is_warning else 'error'} ({self.kind}): {self.message}"]
         if self.printed:
             lines += ["  It last printed:", *(f"  | {each}" for each in self.printed.splitlines())]
-        return "\n".join(f"  {_printable(line)}" for line in lines)
+        return "\n".join(f"  {printable(line)}" for line in lines)
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -59,14 +60,9 @@ class Findings:
         lines, faulty = [], self.faulty
         for name, games in self.played.items():
             verdict = "FAILED" if name in faulty else f"ok ({'; '.join(games)})"
-            lines.append(f"{_printable(name)}: {verdict}")
+            lines.append(f"{printable(name)}: {verdict}")
             lines += [str(each) for each in self if each.entrant == name]
         return "\n".join(lines)
-
-
-def _printable(text: str) -> str:
-    """An agent's words must not be able to drive the terminal."""
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
 
 
 def duration(seconds: float) -> str:
