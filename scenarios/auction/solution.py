@@ -18,17 +18,19 @@ from .trace import Trace
 def subgame_perfect(game: DollarAuction) -> Longs2:
     """The answer at every state [x, y], by backward induction. An indifferent player passes."""
     stake, budget = game.stake, game.budget
-    answers = np.zeros((budget, budget), np.int64)
-    # What each player ends with once the state [x, y] arises: who is to move, and who just bid.
-    mover, bidder = np.zeros((2, budget + 1, budget + 1), np.int32)
+    # Each step fills one column, so the columns lie together in memory.
+    answers = np.zeros((budget, budget), np.int64, order="F")
+    # What whoever just bid ends with, once the state [x, y] arises.
+    bidder = np.zeros((budget + 1, budget + 1), np.int32, order="F")
+    mover = np.zeros_like(bidder)  # The same for whoever is to move.
     mover[:, budget], bidder[:, budget] = -np.arange(budget + 1), stake - budget
     for theirs in range(budget - 1, -1, -1):
         best = theirs + 1 + int(bidder[theirs, theirs + 1 :].argmax())
         mine = np.arange(max(theirs, 1))
-        bids = bidder[theirs, best] > -mine
-        answers[mine, theirs] = np.where(bids, best, theirs)
-        mover[mine, theirs] = np.where(bids, bidder[theirs, best], -mine)
-        bidder[mine, theirs] = np.where(bids, mover[theirs, best], stake - theirs)
+        bids, states = bidder[theirs, best] > -mine, (slice(len(mine)), theirs)
+        answers[states] = np.where(bids, best, theirs)
+        mover[states] = np.where(bids, bidder[theirs, best], -mine)
+        bidder[states] = np.where(bids, mover[theirs, best], stake - theirs)
     return answers
 
 
