@@ -30,7 +30,7 @@ class Comparison(NamedTuple):
         verdict = "met" if self.ratio >= (self.target or 0) else "missed"
         goal = f" (target {self.target:.3g}, {verdict})" if self.target else ""
         return (
-            f"{self.work}: {self.ratio:,.1f} times {self.peer}{goal}\n"
+            f"{self.work}: {self.ratio:,.2f} times {self.peer}{goal}\n"
             f"  Outbid {self.ours:,.0f} {self.unit}; {self.peer} {self.theirs:,.0f} {self.unit}"
         )
 
