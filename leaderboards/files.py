@@ -2,11 +2,17 @@
 
 import math
 import os
+import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from ..scenarios.errors import printable
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+"""All control characters but tabs and line ends."""
 
 
 def write_text(path: Path, text: str) -> None:
@@ -20,16 +26,22 @@ def write_text(path: Path, text: str) -> None:
 
 
 def as_csv(table: pd.DataFrame) -> str:
-    """CSV in which text that a spreadsheet would run as a formula begins with an apostrophe."""
+    """CSV whose text stays text, in a spreadsheet and in a terminal."""
     table = table.copy()
     for column in table.select_dtypes(exclude=["number", "bool"]):
         texts = table[column].dropna().unique()
-        risky = {text: f"'{text}" for text in texts if str(text).lstrip().startswith(tuple("=+-@"))}
+        risky = {text: safe for text in texts if (safe := _as_text(str(text))) != str(text)}
         if risky:
             table[column] = table[column].map(risky).fillna(table[column])
     for column in table.select_dtypes("float"):
         table[column] = _written(table[column])
     return table.to_csv(index=False, lineterminator="\n")
+
+
+def _as_text(text: str) -> str:
+    """With an apostrophe before a formula, and control characters spelt out."""
+    apostrophe = "'" * text.lstrip().startswith(tuple("=+-@"))
+    return apostrophe + _CONTROL.sub(lambda found: printable(found[0]), text)
 
 
 def _written(numbers: "pd.Series[float]") -> "pd.Series[Any]":
