@@ -14,6 +14,11 @@ _LONGEST = 1_000
 _PLUMBING = {"outbid", "cloudpickle", "contextlib", "importlib"}
 
 
+def at_line(file: str | Path, line: object) -> str:
+    """How a message about an entrant's code begins."""
+    return f"{Path(file).name}, line {line}: "
+
+
 class Fault(NamedTuple):
     entrant: str
     kind: Kind
@@ -40,7 +45,7 @@ class IllegalMoveError(Exception):
 
     def __init__(self, message: str, function: object) -> None:
         code = getattr(getattr(function, "func", function), "__code__", None)
-        place = f"{Path(code.co_filename).name}, line {code.co_firstlineno}: " if code else ""
+        place = at_line(code.co_filename, code.co_firstlineno) if code else ""
         super().__init__(place + message)
 
 
@@ -70,7 +75,7 @@ def storable(message: str) -> str:
 def _place(error: BaseException) -> str:
     """The deepest line of the entrant's own code: that in the folder of its first frame."""
     if isinstance(error, SyntaxError) and error.filename:
-        return f"{Path(error.filename).name}, line {error.lineno}: "
+        return at_line(error.filename, error.lineno)
     frames = [
         (Path(frame.f_code.co_filename), line)
         for frame, line in traceback.walk_tb(error.__traceback__)
@@ -83,7 +88,7 @@ def _place(error: BaseException) -> str:
         if file == frames[0][0]
         or (file.is_relative_to(frames[0][0].parent) and "site-packages" not in file.parts)
     ]
-    return f"{own[-1][0].name}, line {own[-1][1]}: " if own else ""
+    return at_line(*own[-1]) if own else ""
 
 
 def trace_stacks(trace: Path) -> None:
@@ -104,7 +109,7 @@ def traced_place(trace: Path | None) -> str:
     for file, line in re.findall(r'File "(.*)", line (\d+)', stack):
         if not file.startswith(libraries) and "site-packages" not in file:
             name = Path(file).name.encode().decode("unicode_escape", errors="replace")
-            return f"{name}, line {line}: "
+            return at_line(name, line)
     return ""
 
 

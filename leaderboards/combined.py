@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 import rich.console
 
-from ..scenarios.errors import InputError, unknown
+from ..scenarios.errors import InputError, at, unknown
 from ..tournament import Results
 from ..tournament.store import locked
 from . import sheets, terminal
@@ -53,11 +53,9 @@ class CombinedBoard(Standings):
                 raise InputError(unknown("entrant", name, self._entrants))
         self.boards: dict[str, Leaderboard] = {}
         for name, each in results.items():
-            try:
+            with at(name):
                 absent = each.setup.entrants.keys() & self.without
                 self.boards[name] = Leaderboard(each, rank_by, absent)
-            except InputError as error:
-                raise InputError(f"{name}: {error}") from None
         self._scores = {name: b.scores[self.rank_by.column] for name, b in self.boards.items()}
         self._common = set.intersection(*(set(each.entrants) for each in self._scores.values()))
         if not self._common:

@@ -1,7 +1,6 @@
 """Adding repetitions where they decide the order."""
 
 import math
-import tempfile
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from .scenarios import InputError
 from .tournament import Results, Tournament
 from .tournament.crew import Crew
 from .tournament.schedule import LineUp, label
+from .tournament.store import output_folder
 
 __all__ = ["settle"]
 
@@ -36,8 +36,7 @@ def settle(tournament: Tournament, most: int | None = None, **arguments: Any) ->
     if not least <= most <= 1_000_000:
         raise InputError(f"the most repetitions must be from {least:,} to 1,000,000, not {most:,}")
     looks = 1 + math.ceil(math.log2(most / least))
-    scratch = None if arguments.get("out") else tempfile.TemporaryDirectory(prefix="outbid-")
-    arguments["out"] = scratch.name if scratch else arguments["out"]
+    arguments["out"], scratch = output_folder(arguments.get("out") or None)
     counts: dict[LineUp, int] = {}
     played = 0
     with Crew.of(arguments.get("workers")) as crew:

@@ -18,6 +18,15 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     return f"unknown {kind} {name!r}; {hint}"
 
 
+@contextlib.contextmanager
+def at(place: str) -> Iterator[None]:
+    """Begin the message of any bad input with where it is."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
 def printable(text: object) -> str:
     """Text with its control characters spelt out, so that it can't drive a terminal."""
     return "".join(each if each.isprintable() else repr(each)[1:-1] for each in str(text))

@@ -1,19 +1,18 @@
 """Tournament files, and the presets, which are such files."""
 
-import contextlib
 import dataclasses
 import importlib.resources
 import os
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from ..agents import MetaStrategy, submissions
 from ..agents.registry import AgentLike, entrant_in
 from ..scenarios import InputError, Scenario
-from ..scenarios.errors import unknown
+from ..scenarios.errors import at, unknown
 from .match import Match
 from .options import Options
 from .tournament import Tournament
@@ -44,7 +43,7 @@ class TournamentFile:
             path = presets()[name.lower()]
         if not path.exists() and not path.suffix:
             raise InputError(unknown("preset", name, presets()))
-        with _at(name):
+        with at(name):
             tables = _parse(path)
             games = Match.games()
             known = [*Options.model_fields, *games, "entrants", "submissions"]
@@ -55,7 +54,7 @@ class TournamentFile:
             if len(named) != 1 or not isinstance(tables[named[0]], dict):
                 choices = " or ".join(f"[{table}]" for table in games)
                 raise InputError(f"it must have exactly one table for its game: {choices}")
-            with _at(f"[{named[0]}]"):
+            with at(f"[{named[0]}]"):
                 _refuse_options(tables[named[0]])
                 scenario = games[named[0]].from_table(tables.pop(named[0]), path.parent)
             entrants = _entrants(tables.pop("entrants", []), path.parent)
@@ -68,21 +67,13 @@ class TournamentFile:
     def tournament(self, *extra: AgentLike, **options: Any) -> Tournament:
         """The tournament, with any more entrants, and any options in place of the file's."""
         Options.of(self.scenario, options)  # A bad one is not the fault of the file.
-        with _at(self.name):
+        with at(self.name):
             return Tournament(self.scenario, [*self.entrants, *extra], **self.options | options)
 
 
 def load(reference: str | os.PathLike[str], *extra: AgentLike, **options: Any) -> Tournament:
     """The tournament of a file or a preset, with any more entrants and any other options."""
     return TournamentFile.read(reference).tournament(*extra, **options)
-
-
-@contextlib.contextmanager
-def _at(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
 
 
 def _parse(path: Path) -> dict[str, Any]:
@@ -136,7 +127,7 @@ def _entrants(tables: Any, folder: Path) -> list[MetaStrategy]:
         raise InputError("begin each entrant with [[entrants]], in double brackets")
     entrants = []
     for number, table in enumerate(tables, 1):
-        with _at(f"entrant {number}"):
+        with at(f"entrant {number}"):
             settings = _lower(table, only=("agent", "name", "spite", "arms"))
             if not isinstance(agent := settings.pop("agent", None), str):
                 raise InputError('it needs a line such as agent = "elp"')

@@ -8,7 +8,9 @@ import contextlib
 import datetime
 import itertools
 import json
+import os
 import sqlite3
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -76,6 +78,14 @@ class Chunk(NamedTuple):
     repetitions: list[int]
     layout: str
     data: bytes
+
+
+def output_folder(out: str | os.PathLike[str] | None) -> tuple[Path, object]:
+    """The given folder or else a temporary one, which lasts while the second value is held."""
+    if out is not None:
+        return Path(out), None
+    scratch = tempfile.TemporaryDirectory(prefix="outbid-")
+    return Path(scratch.name), scratch
 
 
 @contextlib.contextmanager

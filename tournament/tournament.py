@@ -10,7 +10,6 @@ import json
 import os
 import platform
 import re
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,7 @@ from ..agents.plugins import pickling
 from ..agents.plugins.plugin import Plugin
 from ..agents.registry import AgentLike
 from ..scenarios import InputError, Scenario
-from ..scenarios.errors import unknown
+from ..scenarios.errors import at, unknown
 from .cluster import cluster_hires
 from .crew import Crew
 from .hands import Order
@@ -32,7 +31,7 @@ from .progress import progress_bar
 from .results import Results, Setup
 from .schedule import LineUp, among_neighbours, round_robin
 from .scheduler import Scheduler
-from .store import Store, locked
+from .store import Store, locked, output_folder
 
 MOST_ENTRANTS = 2_000
 MOST_MATCHES = 100_000_000
@@ -113,8 +112,7 @@ class Tournament:
             repetitions: How often each line-up meets, if not all equally often.
             looks: If earlier results decided that, how many looks at them the intervals allow for.
         """
-        scratch = tempfile.TemporaryDirectory(prefix="outbid-") if out is None else None
-        folder = Path(scratch.name if scratch else out or ".")
+        folder, scratch = output_folder(out)
         with (
             self._pool(workers, scheduler) as pool,
             locked(folder),
@@ -209,10 +207,8 @@ def _roster(entrants: Iterable[AgentLike], lenient: bool) -> list[MetaStrategy]:
 
 
 def _identity(agent: MetaStrategy, game: Scenario) -> str:
-    try:
+    with at(f"entrant {agent.name!r}"):
         return _hash(agent.identity(game))
-    except InputError as error:
-        raise InputError(f"entrant {agent.name!r}: {error}") from None
 
 
 def _hash(value: Any) -> str:

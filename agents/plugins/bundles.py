@@ -77,13 +77,18 @@ class Bundle:
                 sys.modules.pop(name, None)
 
 
-def _imports(source: bytes) -> set[str]:
-    """The top-level names that a module imports anywhere. None, if it can't be parsed."""
+def parse(source: bytes) -> ast.Module:
+    """A module's syntax, which is empty if it can't be parsed. Playing it will say why."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            nodes = list(ast.walk(ast.parse(source)))
+            return ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return set()
+        return ast.Module([], [])
+
+
+def _imports(source: bytes) -> set[str]:
+    """The top-level names that a module imports anywhere."""
+    nodes = list(ast.walk(parse(source)))
     names = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     for node in nodes:
         if isinstance(node, ast.ImportFrom):

@@ -4,10 +4,10 @@ import ast
 import contextlib
 import logging
 import os
-import warnings
 from pathlib import Path
 
 from ...scenarios import InputError
+from .bundles import parse
 from .plugin import Plugin
 from .sources import FileSource
 
@@ -77,10 +77,6 @@ def _as_name(name: str) -> str:
 
 def _defines_agent(text: bytes) -> bool:
     """Whether a file has an agent's function, or a class with an agent's methods."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            body = ast.parse(text).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
+    body = parse(text).body
     members = [each for node in body if isinstance(node, ast.ClassDef) for each in node.body]
     return any(isinstance(n, ast.FunctionDef) and n.name in _FUNCTIONS for n in body + members)

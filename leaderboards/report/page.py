@@ -5,15 +5,14 @@ import contextlib
 import functools
 import gzip
 import json
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import jinja2
-import platformdirs
 import vl_convert
 
+from ...scenarios.compiled.jit import cache_folder
 from ...tournament.schedule import label
 from ..files import write_text
 from . import table
@@ -106,8 +105,7 @@ def _setting(value: object) -> str:
 @functools.cache
 def _library() -> str:
     """Vega and Vega-Lite as one script. Bundling them takes a second, so it is done once."""
-    root = os.environ.get("OUTBID_CACHE") or platformdirs.user_cache_dir("outbid")
-    file = Path(root, f"vega-{vl_convert.__version__}.js")  # type: ignore[attr-defined]
+    file = cache_folder() / f"vega-{vl_convert.__version__}.js"  # type: ignore[attr-defined]
     with contextlib.suppress(OSError):
         return file.read_text("utf-8")
     script: str = vl_convert.javascript_bundle()  # type: ignore[call-arg]

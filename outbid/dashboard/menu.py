@@ -3,14 +3,14 @@
 import contextlib
 import dataclasses
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from ..agents import MetaStrategy, entrant
 from ..agents.plugins.plugin import Plugin
 from ..agents.registry import BUILT_INS, AgentLike
 from ..scenarios import Congestion, DollarAuction, InputError, Scenario
-from ..scenarios.errors import unknown
+from ..scenarios.errors import at, unknown
 from ..scenarios.settings import Settings
 from ..tournament import TournamentFile
 from ..tournament.match import Match, Rounds
@@ -82,7 +82,7 @@ class Menu:
         options = Options.of(game, dict(self.options) | _pick(values, "rounds", "seed"))
         line_up = []
         for seat in range(1, self.seats + 1):
-            with _for_seat(seat):
+            with at(f"agent {seat}"):
                 if (name := values[f"agent_{seat}"]) not in self.entrants:
                     raise InputError(unknown("agent", str(name), self.entrants))
                 each = self.entrants[name]
@@ -113,11 +113,3 @@ def _text(label: str, value: int | None) -> dict[str, Any]:
 
 def _pick(values: Values, *keys: str) -> dict[str, Any]:
     return {key: values[key] for key in keys if key in values}
-
-
-@contextlib.contextmanager
-def _for_seat(seat: int) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"agent {seat}: {error}") from None

@@ -11,7 +11,7 @@ import numpy as np
 from ..agents import entrant
 from ..agents.plugins.plugin import COMMON, Plugin
 from ..scenarios import InputError, Scenario
-from ..scenarios.errors import unknown
+from ..scenarios.errors import at, unknown
 from ..tournament import Tournament
 from ..tournament.options import Options
 
@@ -99,7 +99,7 @@ def points(base: Tournament, swept: list[Axis]) -> list[Point]:
         for axis, value in zip(swept, values, strict=True):
             changes.setdefault((axis.owner, axis.entrant), {})[axis.key] = value
         game = describe({a.name: labels[a.name] for a in swept if a.owner == "scenario"})
-        try:
+        with at(describe(labels)):
             if game not in scenarios:
                 scenarios[game] = _changed(base.scenario, changes["scenario", ""])
             roster = [
@@ -108,8 +108,6 @@ def points(base: Tournament, swept: list[Axis]) -> list[Point]:
             ]
             options = base.options.model_dump() | changes.get(("tournament", ""), {})
             found.append(Point(labels, Tournament(scenarios[game], roster, **options)))
-        except InputError as error:
-            raise InputError(f"{describe(labels)}: {error}") from None
     return found
 
 

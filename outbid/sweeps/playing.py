@@ -1,9 +1,7 @@
 """Playing a sweep, and its table and charts."""
 
 import os
-import tempfile
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -15,7 +13,7 @@ from ..leaderboards.sheets import Column, Sheet
 from ..leaderboards.study import Study
 from ..tournament import Results, Tournament, load
 from ..tournament.crew import Crew
-from ..tournament.store import locked
+from ..tournament.store import locked, output_folder
 from . import grid
 
 _MOST_ROWS = 40
@@ -51,8 +49,7 @@ def sweep(
     axes = grid.axes(base, settings)
     points = grid.points(base, axes)
     grid.try_own_settings(axes, points[0].tournament, scheduler)
-    scratch = tempfile.TemporaryDirectory(prefix="outbid-") if out is None else None
-    folder = Path(scratch.name if scratch else out or ".")
+    folder, scratch = output_folder(out)
     with Crew(workers) as crew, locked(folder):
         runs = [
             (each.labels, each.tournament.run(folder, crew, progress, scheduler)) for each in points

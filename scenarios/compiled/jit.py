@@ -91,6 +91,11 @@ def is_compiled() -> bool:
     return _folder().is_dir()
 
 
+def cache_folder() -> Path:
+    """Where all that Outbid builds once is kept."""
+    return Path(os.environ.get("OUTBID_CACHE") or platformdirs.user_cache_dir("outbid"))
+
+
 @functools.cache
 def _folder() -> Path:
     layers = Path(__file__).resolve().parents[2]
@@ -98,8 +103,7 @@ def _folder() -> Path:
     for layer in ("scenarios", "agents", "leaderboards/evolution"):
         for source in sorted((layers / layer).rglob("*.py")):
             digest.update(source.read_bytes())
-    root = os.environ.get("OUTBID_CACHE") or platformdirs.user_cache_dir("outbid")
-    return Path(root, digest.hexdigest()[:16])
+    return cache_folder() / digest.hexdigest()[:16]
 
 
 class SourceCache(caching.NullCache):  # type: ignore[misc]

@@ -173,10 +173,10 @@ class Congestion(Scenario):
         ]
         if self._roads.network.within_zones:
             sentences += ["{trips_within_zones:,.10g} more trips stay within one zone, on no link."]
-        facts = self.facts()
+        facts = self._totals()
         return (*(each.format(**facts) for each in sentences), *self._roads.network.remarks)
 
-    def facts(self) -> dict[str, Any]:
+    def _totals(self) -> dict[str, Any]:
         network, trips = self._roads.network, float(self._roads.network.demand.sum())
         return {
             "drivers": int(self.drivers_per_seat().sum()) * self.seats_for(1),
@@ -185,6 +185,11 @@ class Congestion(Scenario):
             "equilibrium_cost": self.equilibrium.total_cost / trips,
             "optimum_cost": self.optimum.total_cost / trips,
             "least_potential": self.equilibrium.beckmann,
+        }
+
+    def facts(self) -> dict[str, Any]:
+        network = self._roads.network
+        return self._totals() | {
             "links": {
                 "costs": {k: v.tolist() for k, v in dataclasses.asdict(network.costs).items()},
                 "optimal_flows": self.optimum.link_flows.tolist(),

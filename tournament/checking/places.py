@@ -5,8 +5,9 @@ import inspect
 import linecache
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any
+
+from ...agents.faults import at_line
 
 _UNSEEDED = re.compile(
     r"(.*\.)?(default_rng|Random|RandomState|SeedSequence|seed|PCG64|MT19937)\((seed=)?(None)?\)"
@@ -18,7 +19,7 @@ _OUTSIDE = re.compile(
 
 
 def place(file: str, line: int | None) -> str:
-    return f"{Path(file).name}, line {line}: " if line else ""
+    return at_line(file, line) if line else ""
 
 
 def _tree(file: str) -> ast.Module:
