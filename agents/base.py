@@ -14,7 +14,7 @@ import pydantic
 from ..scenarios.base import Arms, Exploration, Scenario, SideInformation, blind
 from ..scenarios.compiled import Record, Shorts2, hook_address
 from ..scenarios.errors import InputError
-from ..scenarios.fleet import Feedback, Fleet, Hooks
+from ..scenarios.fleet import AHEAD, Feedback, Fleet, Hooks
 from ..scenarios.settings import Settings, Share
 
 
@@ -171,6 +171,13 @@ def _choose(learners: _Learners, fleet: Fleet, _: int) -> int:
     for learner in range(fleet.size):
         arm = fleet.chosen[learner] = learners.choose(learner)
         legal &= (arm >= 0) & (arm < fleet.arms[learner])
+    if len(fleet.ahead):
+        now = fleet.round
+        for later in range(now + 1, fleet.horizon()):
+            fleet.round = later
+            arm = fleet.ahead[later % AHEAD] = learners.choose(0)
+            legal &= (arm >= 0) & (arm < fleet.arms[0])
+        fleet.round = now
     return int(legal)
 
 

@@ -12,6 +12,9 @@ from ..scenarios.fleet import Feedback, Fleet
 from ..scenarios.settings import Positive, Real, Share
 from .base import MetaStrategy, Name, Seat
 
+_STEPS = 512
+_LOGITS = np.array([-np.inf, *(math.log(n / (_STEPS - n)) for n in range(1, _STEPS)), np.inf])
+
 
 @inline
 def felt(gain: float, loss_aversion: float) -> float:
@@ -21,11 +24,14 @@ def felt(gain: float, loss_aversion: float) -> float:
 @inline
 def dares(urge: float, temperature: float, stream: Stream) -> bool:
     """True with the chance logistic(urge / temperature)."""
-    luck, odds = stream.uniform(), urge / temperature
-    # Most choices are so lopsided that a bound settles them, which saves the exponential.
-    if odds > 4 and luck < 0.98:
+    luck = stream.digits()
+    # A table of logits settles nearly every choice, which saves the exponential.
+    step = luck // (2**53 // _STEPS)
+    if urge > temperature * _LOGITS[step + 1]:
         return True
-    return (odds > -4 or luck < 0.02) and luck * (1 + math.exp(-odds)) < 1
+    if urge <= temperature * _LOGITS[step]:
+        return False
+    return luck * (1 + math.exp(-urge / temperature)) < 2**53
 
 
 class Outlook(Record):

@@ -43,7 +43,7 @@ class NormalForm:
             raise InputError(
                 "only an auction has a game between two arm sets: export a run's results instead"
             )
-        if game.bidders > 2 or game.noise or game.purse:
+        if not game.is_plain:
             raise InputError(
                 "the game between arm sets needs two bidders, no noise and no purse: "
                 "export a run's results instead"

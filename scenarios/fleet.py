@@ -13,7 +13,11 @@ from .compiled import Bits2, Floats, Ints, Longs, Record, Stream, call, inline
 from .compiled.lanes import padded
 from .watch import WATCH, Watch
 
+AHEAD = 64
+"""The most rounds that an auction plays without a seat's agent."""
+
 _NOTHING = np.zeros(0)
+_NO_ARMS = np.zeros(0, np.int32)
 
 
 class Sightings(Record):
@@ -141,6 +145,9 @@ class Fleet(Record):
     outcomes: Outcomes
     tips: Tips = _NO_TIPS
     # In an auction:
+    ahead: Ints = _NO_ARMS
+    """If the game gives it AHEAD places, a learner chooses its arms at once for all the rounds
+    until it is due. They stand here, each at its round modulo AHEAD."""
     won: bool = False
     paid: int = 0
     purse: int = 1 << 62
@@ -173,6 +180,11 @@ class Fleet(Record):
     def span(self, learner: int) -> tuple[int, int]:
         """Where one learner's arms lie in such a vector."""
         return self.starts[learner], self.starts[learner + 1]
+
+    @inline
+    def horizon(self) -> int:
+        """Up to which round a learner chooses ahead, once it has chosen for the next."""
+        return max(self.round + 1, min(self.due, self.round + len(self.ahead), self.rounds))
 
     @inline
     def feedback(self, learner: int) -> Feedback:

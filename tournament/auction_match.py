@@ -8,13 +8,20 @@ import numpy as np
 from ..agents import MetaStrategy, Player, Seat
 from ..scenarios import DollarAuction, InputError
 from ..scenarios.auction import Trace, assessment, series
-from ..scenarios.auction.bidder import ESCALATIONS, PLAYS, PROFIT, REVENUE, WINS, Bidder
+from ..scenarios.auction.bidder import Bidder
+from ..scenarios.auction.casebook import ESCALATIONS, PLAYS, PROFIT, REVENUE, WINS, Journal
 from ..scenarios.auction.game import endings
+from ..scenarios.auction.precedents import Precedents
 from ..scenarios.auction.rules import Floor
 from ..scenarios.auction.side_information import Informant
+from ..scenarios.auction.tree import BidTree
 from ..scenarios.compiled import Floats, Stream
+from ..scenarios.compiled.backups import Backup
 from ..scenarios.fleet import Fleet, Outcomes, Tips
-from .match import Match, MatchLog
+from ..scenarios.watch import Watch
+from .match import Match, MatchLog, Reseat
+
+_MOST_BACKED_UP = 8_000_000
 
 
 class AuctionMatch(Match, plays=DollarAuction):
@@ -36,24 +43,29 @@ class AuctionMatch(Match, plays=DollarAuction):
             own.arm_set(each.arm_choice(own))
             for own, each in zip(self._games, line_up, strict=True)
         ]
+        precedents = Precedents.blank(self.rounds if game.is_plain else 0)
         # Whoever wants an oracle sits down last, when it is known whether its rival has arms.
         order = sorted(range(count), key=lambda position: line_up[position].tips)
-        bidders = {seat: self._admit(line_up[seat], seat, seeds[seat], referee) for seat in order}
+        bidders = {
+            seat: self._admit(line_up[seat], seat, seeds[seat], precedents.cases) for seat in order
+        }
         self.players.sort(key=lambda player: player.position)
         self._bidders = [bidders[seat] for seat in range(count)]
         floor = Floor.of(game.stake, game.budget, count, game.payment == "all")
         self._series = series.Series(
             floor=floor,
             bidders=tuple(self._bidders),
-            seed=referee,
-            coin=Stream(state=referee),
+            precedents=precedents,
+            journal=Journal.blank(),
+            coin=Stream(state=0),
             seating=np.array(seating, np.int32),
             checkpoints=self.checkpoints,
-            samples=np.zeros((len(self.checkpoints), 2, len(floor.answers)), np.int16),
+            samples=np.full((len(self.checkpoints), 2, len(floor.answers)), -1, np.int16),
             ledger=self._ledger,
         )
+        self._seed_chance(referee, seeds)
 
-    def _admit(self, agent: MetaStrategy, position: int, seed: int, referee: int) -> Bidder:
+    def _admit(self, agent: MetaStrategy, position: int, seed: int, cases: int) -> Bidder:
         """Add a player, with what the rules let it be told."""
         game, arms = self.game, self._arm_sets[position]
         informed = game.informs(agent.spite)
@@ -67,8 +79,31 @@ class AuctionMatch(Match, plays=DollarAuction):
             informant.finals = endings(self._arm_sets[1 - position], arms)
         seat = Seat(self._games[position], arms, fleet, seed, position, self._ledger, informed)
         self.players.append(Player(self, agent, seat))
-        hooks, dice = self.players[-1].hooks, Stream(state=seed ^ referee)
-        return Bidder.of(game, agent.spite, hooks, informant, len(self.checkpoints), dice)
+        hooks = self.players[-1].hooks
+        return Bidder.of(game, agent.spite, hooks, informant, len(self.checkpoints), cases)
+
+    def _seed_chance(self, referee: int, seeds: list[int]) -> None:
+        self._series.seed = self._series.coin.state = referee
+        for bidder, seed in zip(self._bidders, seeds, strict=True):
+            bidder.dice.state = seed ^ referee
+
+    def bookmark(self) -> Reseat | None:
+        # All that a built-in holds is in its record, and in an auction it starts the same way
+        # whatever its seed. That is not known of a plug-in or of a subclass.
+        if len(self._ledger) or type(self) is not AuctionMatch or self.game.rotation() > 1:
+            return None
+        try:
+            backup = Backup(self._series, (BidTree, Watch), _MOST_BACKED_UP)
+        except OverflowError:
+            return None
+
+        def reseat(referee: int, seeds: list[int]) -> None:
+            backup.restore()
+            self._seed_chance(referee, seeds)
+            for player, seed in zip(self.players, seeds, strict=True):
+                player.fleet.stream.state = seed
+
+        return reseat
 
     def _choices(self, player: Player) -> assessment.Choices:
         arms = self._arm_sets[player.position]
@@ -85,23 +120,16 @@ class AuctionMatch(Match, plays=DollarAuction):
             raise self.players[status].failure()
 
     def payoffs(self) -> Floats:
-        return np.array([bidder.tally[PROFIT] / max(self.round, 1) for bidder in self._bidders])
+        return np.array(
+            [bidder.cases.tally[PROFIT] / max(self.round, 1) for bidder in self._bidders]
+        )
 
     @property
     def auction(self) -> Trace:
         """The last auction."""
-        floor = self._series.floor
-        players, answers = (
-            tuple(row[: floor.length].tolist()) for row in (floor.seats, floor.answers)
-        )
-        return Trace(
-            floor.stake,
-            int(floor.order[0]),
-            answers,
-            players,
-            len(floor.order),
-            bool(floor.all_pay),
-        )
+        game, sample = self.game, self._series.samples[self.logged - 1]
+        trace = Trace.of(sample, game.stake, game.bidders, game.payment == "all")
+        return trace._replace(starter=self._series.starter)  # An empty purse gives no answer.
 
     def arm(self, player: Player) -> str | None:
         """The arm that a player last chose, or None if it answers bid by bid."""
@@ -138,14 +166,14 @@ class AuctionMatch(Match, plays=DollarAuction):
         choices = [self._choices(player) for player in self.players]
         measures = assessment.assess(self.game, self._series, choices, rounds)
         payoff, utility, regret, gain, exploit = measures
-        shares = np.array([bidder.tally[:PLAYS] for bidder in bidders]).T / self.round
+        shares = np.array([bidder.cases.tally[:PLAYS] for bidder in bidders]).T / self.round
         simulated = len(bidders) > 2 or self.game.noise > 0
         estimated = simulated or any(player.hooks.on_bid for player in self.players)
         sampled = [0, logged // 2, logged - 1]
         details = {"auctions": self._series.samples[sampled], "auction rounds": rounds[sampled]}
         for seat, bidder in enumerate(bidders):
             if choices[seat].learns:
-                plays = bidder.history[PLAYS:, :logged]
+                plays = bidder.cases.history[PLAYS:, :logged]
                 counter = np.min_scalar_type(self.rounds)
                 details[f"arms {seat}"] = (plays[::2] + plays[1::2]).astype(counter)
                 if self.game.rotation() > 1:

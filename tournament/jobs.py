@@ -2,7 +2,7 @@
 
 import dataclasses
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..agents import Fault, FaultError, MetaStrategy
@@ -63,21 +63,22 @@ class Plan:
         """Play the first few jobs: until a slice of time is over, or an entrant fails."""
         outcomes: list[Outcome] = []
         deadline = time.monotonic() + _SLICE
-        for index, job in enumerate(jobs):
-            WATCH.words[JOB] = index
+        while len(outcomes) < len(jobs):
+            WATCH.words[JOB] = index = len(outcomes)
             try:
-                with self.match(job) as match:
-                    while match.running:
-                        if stopped():
+                with self.match(jobs[index]) as seated:
+                    for match in seated.rematches(_repeats(jobs, index)):
+                        while match.running:
+                            if stopped():
+                                return outcomes
+                            match.advance(match.slice)
+                        outcomes.append(pack(match.full_log()))
+                        if time.monotonic() > deadline:
                             return outcomes
-                        match.advance(match.slice)
-                    outcomes.append(pack(match.full_log()))
             except FaultError as error:
                 if isinstance(error, BrokenCellError):
-                    self._control(job, error.fault.entrant)
+                    self._control(jobs[index], error.fault.entrant)
                 return [*outcomes, error.fault]
-            if time.monotonic() > deadline:
-                break
         return outcomes
 
     def _control(self, job: Job, name: str) -> None:
@@ -95,6 +96,14 @@ class Plan:
             except FaultError as error:
                 if error.fault.entrant == name:
                     raise RuntimeError(f"a harmless agent fails too: {error}") from None
+
+
+def _repeats(jobs: Sequence[Job], index: int) -> Iterator[int]:
+    """The repetitions of the same line-up that come straight after a job."""
+    for later in range(index + 1, len(jobs)):
+        if jobs[later].line_up != jobs[index].line_up:
+            return
+        yield jobs[later].repetition
 
 
 def _idle(view: object) -> int:

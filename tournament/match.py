@@ -4,7 +4,8 @@ import abc
 import contextlib
 import functools
 import importlib.metadata
-from collections.abc import Sequence
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 import mesa
@@ -22,6 +23,8 @@ from .seeds import match_seeds
 
 MOST_ROUNDS = 1_000_000_000
 Rounds = Annotated[Whole, pydantic.Field(ge=1, le=MOST_ROUNDS)]
+Reseat = Callable[[int, list[int]], None]
+"""Given the seeds of the referee and of the seats, it puts a match back at its start."""
 
 
 class _Terms(Settings):
@@ -66,7 +69,7 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
 
     _models: ClassVar[dict[type[Scenario], type["Match"]]] = {}
 
-    behaviour: ClassVar[int] = 1
+    behaviour: ClassVar[int] = 2
     """Raise this with any change that alters results, so that stored matches are played again."""
 
     slice: int = 100_000
@@ -106,14 +109,12 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
     ) -> None:
         rounds = game.rounds if rounds is None else rounds
         terms = _Terms(rounds=rounds, seed=seed, repetition=repetition, stop_chance=stop_chance)
-        self.rounds, seed, repetition, stop_chance = dict(terms).values()
+        self.rounds, seed, repetition = terms.rounds, terms.seed, terms.repetition
         line_up = [entrant(each) for each in entrants]
         referee, seeds = match_seeds(seed, [each.name for each in line_up], repetition)
         super().__init__(rng=referee)
-        self.game, self.round, self.checkpoints = game, 0, checkpoints(self.rounds)
-        self.repetition, self.length, self._stops = repetition, self.rounds, stop_chance > 0
-        if stop_chance:
-            self.length = min(self.rounds, int(self.rng.geometric(stop_chance)))
+        self.game, self.checkpoints, self._terms = game, checkpoints(self.rounds), terms
+        self._begin(repetition)
         self.players: list[Player] = []
         self._undo = contextlib.ExitStack()
         try:
@@ -132,6 +133,33 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
         finally:
             # Mesa 3.3 counts agents in a dictionary of its own that would keep every model alive.
             getattr(mesa.Agent, "_ids", {}).pop(self, None)
+
+    def _begin(self, repetition: int) -> None:
+        self.repetition, self.round, self.length, self.running = repetition, 0, self.rounds, True
+        if self._terms.stop_chance:
+            self.length = min(self.rounds, int(self.rng.geometric(self._terms.stop_chance)))
+
+    def rematches(self, repetitions: Iterator[int]) -> Iterator[Self]:
+        """This unplayed match and then, if the game allows, the same model as each repetition.
+
+        Seating takes as long as thousands of rounds, so a tournament does it once for several.
+        """
+        second = list(itertools.islice(repetitions, 1))
+        reseat = self.bookmark() if second else None
+        yield self
+        if reseat:
+            names = [each.name for each in self.players]
+            for repetition in itertools.chain(second, repetitions):
+                referee, seeds = match_seeds(self._terms.seed, names, repetition)
+                if self._terms.stop_chance:  # Nothing else draws from it in such a game.
+                    self.rng = np.random.default_rng(referee)
+                self._begin(repetition)
+                reseat(referee, seeds)
+                yield self
+
+    def bookmark(self) -> Reseat | None:
+        """A way back to this unplayed state. A game that draws from `rng` must not offer one."""
+        return None
 
     @abc.abstractmethod
     def seat(self, line_up: list[MetaStrategy], referee: int, seeds: list[int]) -> None:
@@ -152,7 +180,7 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
     def full_log(self) -> MatchLog:
         """A finished match's log. If it stopped early, its curves are unknown from there on."""
         log = self.log()
-        if not self._stops:
+        if not self._terms.stop_chance:
             return log
         reached = int(self.checkpoints.searchsorted(self.length, side="right"))
 

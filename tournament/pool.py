@@ -1,11 +1,10 @@
 """Sharing jobs among workers."""
 
-import heapq
 import itertools
 import queue
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import Self
+from typing import Any, Self
 
 from ..agents import Fault
 from .hands import Hand
@@ -26,17 +25,24 @@ class Pool:
             tuple[queue.SimpleQueue[list[Job]], list[Job], Sequence[Outcome | None]] | BaseException
         ] = queue.SimpleQueue()
 
-    def play(self, jobs: Iterator[Job], count: int) -> Iterator[list[tuple[Job, Outcome]]]:
-        """Yield outcomes as they come. An entrant's jobs after a fault of its own are left out."""
+    def play(
+        self, jobs: Iterator[Job], count: int, order: Callable[[Job], Any]
+    ) -> Iterator[list[tuple[Job, Outcome]]]:
+        """Yield outcomes as they come. An entrant's jobs after a fault of its own are left out.
+
+        `order` is the key by which the jobs are sorted.
+        """
         while self._hires and len(self._hands) < count:
             self._hire()
-        left: list[Job] = []  # A heap of jobs that were handed out but not reached.
+        left: list[
+            Job
+        ] = []  # Jobs that were handed out but not reached, from the last to the first.
         failed: dict[str, Job] = {}
         played: list[tuple[Job, Outcome]] = []
         busy = 0
 
         def upcoming() -> Iterator[Job]:
-            while job := heapq.heappop(left) if left else next(jobs, None):
+            while job := left.pop() if left else next(jobs, None):
                 if not failed or all(job <= failed.get(name, job) for name in job.line_up):
                     yield job
 
@@ -44,7 +50,7 @@ class Pool:
             share = min(_BATCH, max(1, count // (2 * self._size)))
             while batch := list(itertools.islice(upcoming(), share if self._idle else 1)):
                 if not self._idle:
-                    heapq.heappush(left, batch[0])
+                    left.append(batch[0])
                     break
                 self._idle.pop().put(batch)
                 busy += 1
@@ -60,9 +66,10 @@ class Pool:
             played = []
             for job, outcome in itertools.zip_longest(batch, outcomes):
                 if outcome is None:
-                    heapq.heappush(left, job)
+                    left.append(job)
                 else:
                     played.append((job, outcome))
+            left.sort(key=order, reverse=True)
             count -= len(played)
             for job, outcome in played:
                 if isinstance(outcome, Fault):

@@ -19,6 +19,9 @@ class Scheduler:
     pool: Pool
     key: Callable[[LineUp], str]
     progress: Progress
+    stride: int = 1
+    """How many repetitions of a line-up are played together. Where an entrant may fail it is 1,
+    the canonical order, so that little is played in vain."""
     played: int = 0
     disqualified: dict[str, Fault] = dataclasses.field(default_factory=dict)
     _faults: dict[Job, Fault] = dataclasses.field(default_factory=dict)
@@ -47,7 +50,7 @@ class Scheduler:
         return sorted(job for job in self._faults if job.repetition < wanted.get(job.line_up, 0))
 
     def _play(self, wanted: Mapping[LineUp, int]) -> None:
-        known = self._faults_in(wanted)
+        known, stride = self._faults_in(wanted), self.stride
         for line_up in wanted:
             if line_up not in self._stored:
                 self._stored[line_up] = self.store.played(self._ids[line_up])
@@ -56,17 +59,22 @@ class Scheduler:
 
         def missing() -> Iterator[Job]:
             start = min((unbroken for unbroken, _ in stored.values()), default=0)
-            for repetition in range(start, max(wanted.values(), default=0)):
+            for first in range(start - start % stride, max(wanted.values(), default=0), stride):
                 for line_up, (unbroken, others) in stored.items():
-                    if unbroken <= repetition < wanted[line_up] and repetition not in others:
+                    last = min(first + stride, wanted[line_up])
+                    for repetition in range(max(first, unbroken), last):
                         job = Job(repetition, line_up)
                         if known and job >= known[0]:
                             return
-                        yield job
+                        if repetition not in others:
+                            yield job
+
+        def order(job: Job) -> tuple[int, LineUp, int]:
+            return job.repetition // stride, job.line_up, job.repetition
 
         count = sum(1 for _ in missing())
         total = self.played + count
-        for batch in self.pool.play(missing(), count):
+        for batch in self.pool.play(missing(), count, order):
             self.store.add(
                 (self._ids[job.line_up], job.repetition, outcome)
                 for job, outcome in batch

@@ -37,6 +37,7 @@ MOST_ENTRANTS = 2_000
 MOST_MATCHES = 100_000_000
 
 HIDDEN = "(hidden)"
+_STRIDE = 100
 _PLANNED = {"rounds", "seed", "move_timeout", "memory_limit", "stop_chance"}
 _SECRET = re.compile(r"(^|_)(api_?key|key|token|secret|password)$", re.IGNORECASE)
 
@@ -120,7 +121,8 @@ class Tournament:
             progress_bar(progress) as advance,
         ):
             run = store.begin_run(self._setup(folder, command, looks).model_dump(mode="json"))
-            schedule = Scheduler(store, pool, self.key, advance)
+            trusted = all(each.is_built_in for each in self.entrants)
+            schedule = Scheduler(store, pool, self.key, advance, _STRIDE if trusted else 1)
             counted = schedule.complete(lambda out: self._draw(out, repetitions))
             store.finish_run(run, counted, schedule.disqualified.values())
         return Results(folder, run, played=schedule.played, scratch=scratch)

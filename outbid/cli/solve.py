@@ -40,7 +40,7 @@ def solve(
         game = _plain(file.scenario, source)
         facts, lines = _solve_auction(game, file.entrants)
         title = game.title()
-        if file.scenario.bidders > 2 or file.scenario.purse or file.scenario.noise:
+        if not file.scenario.is_plain:
             facts["note"] = (
                 "This solves the plain auction of two bidders, with no purse and no noise. "
                 f"The tournament plays another game: {file.scenario.title()}."

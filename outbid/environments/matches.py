@@ -10,14 +10,22 @@ from numpy.typing import NDArray
 from ..agents import MetaStrategy, Player, Seat
 from ..agents.fixed import Unchanging
 from ..scenarios import DollarAuction, InputError
-from ..scenarios.auction.bidder import UTILITY
-from ..scenarios.auction.rehearsal import Absent, Rehearsal, rehearse
+from ..scenarios.auction import series
+from ..scenarios.auction.casebook import UTILITY
 from ..scenarios.base import SideInformation
-from ..scenarios.compiled import Floats, Record
+from ..scenarios.compiled import Floats, Record, inline
 from ..scenarios.congestion import traffic
 from ..tournament.auction_match import AuctionMatch
 from ..tournament.congestion_match import CongestionMatch
 from .observations import ROUND, TAKEN, Bidding, bidding, driving_sizes
+
+
+class Absent(Record):
+    """A bidder that never has an answer, so that play pauses at its turn."""
+
+    @inline
+    def bid(self, mine: int, theirs: int) -> int:
+        return -1
 
 
 class Outsider(MetaStrategy):
@@ -51,10 +59,12 @@ class OpenAuction(AuctionMatch):
 
     def seat(self, line_up: list[MetaStrategy], referee: int, seeds: list[int]) -> None:
         super().seat(line_up, referee, seeds)
-        self._rehearsal = Rehearsal.of(self._series)
+        for bidder in self._bidders:
+            if bidder.hooks.on_bid:
+                bidder.habits.full = True  # There is no log to count them for.
         self._outside = [isinstance(each, Outsider) for each in line_up]
         self._before, self._collected = [(0, 0)] * len(line_up), [0.0] * len(line_up)
-        self._proceed(-1, 0)
+        self._proceed()
 
     def act(self, action: Any) -> None:
         """Give the answer that is awaited. A bid that the mask rules out is a pass."""
@@ -62,12 +72,12 @@ class OpenAuction(AuctionMatch):
         bid = read_action(action, self.game.budget + 1, self.players[seat].name)
         if seat >= 0:
             legal = self._theirs < bid <= self._bidders[seat].budget
-            self._proceed(seat, bid if legal else self._theirs)
+            self._bidders[seat].supply(bid if legal else self._theirs)
+            self._proceed()
 
-    def _proceed(self, seat: int, bid: int) -> None:
-        while (seat := rehearse(self._rehearsal, seat, bid)) < 0:
+    def _proceed(self) -> None:
+        while (seat := series.play(self._series, self.round + 1)) == series.DONE:
             self.round += 1
-            self.play(self.round)
             floor = self._series.floor
             highest, second = floor.highest, floor.second
             bids = [bidder.last for bidder in self._bidders]
@@ -77,7 +87,7 @@ class OpenAuction(AuctionMatch):
                 return
         if not self._outside[seat]:
             raise self.players[seat].failure()
-        self.turn, self._theirs = seat, self._rehearsal.scripts[seat].theirs
+        self.turn, self._theirs = seat, self._bidders[seat].facing
 
     def observe(self, seat: int) -> Bidding:
         bidder, game, live = self._bidders[seat], self.game, self.turn >= 0
@@ -85,7 +95,7 @@ class OpenAuction(AuctionMatch):
             game.budget,
             bidder.last if live else 0,
             self._theirs,
-            live and self._rehearsal.floor.order.item(0) == seat,
+            live and self._series.floor.order.item(0) == seat,
             bidder.budget if live else 0,
             self.round,
             bidder.hooks.fleet.purse if game.purse else 0,
@@ -94,7 +104,7 @@ class OpenAuction(AuctionMatch):
 
     def collect(self, seat: int) -> float:
         """A seat's utility since it was last collected."""
-        tally, earlier = self._bidders[seat].tally, self._collected[seat]
+        tally, earlier = self._bidders[seat].cases.tally, self._collected[seat]
         self._collected[seat] = tally.item(UTILITY) + tally.item(UTILITY + 1)
         return self._collected[seat] - earlier
 

@@ -18,7 +18,8 @@ import numpy as np
 
 from ..compiled import Floats2, Floats3, Longs
 from .arms import ArmSet
-from .bidder import AUCTIONS, PLAYS, PROFIT, UTILITY, Bidder
+from .bidder import Bidder
+from .casebook import AUCTIONS, PLAYS, PROFIT, UTILITY
 from .deviations import BEST, HINDSIGHT, OWN, arm_totals, best_reply_total
 from .estimates import estimate_deviations
 from .game import DollarAuction, endings
@@ -42,7 +43,7 @@ def assess(game: DollarAuction, series: Series, players: list[Choices], rounds: 
     bidders = series.bidders
     measures = np.full((5, len(bidders), len(rounds)), np.nan)
     for seat, me in enumerate(bidders):
-        history = me.history[:, : len(rounds)]
+        history = me.cases.history[:, : len(rounds)]
         measures[PAYOFF, seat] = history[PROFIT] / rounds
         measures[WORTH, seat] = (history[UTILITY] + history[UTILITY + 1]) / rounds
     if game.bidders > 2 or game.noise:
@@ -71,7 +72,10 @@ def _assess_duel(
 ) -> None:
     count, budget = measures.shape[1], me.tree.budget
     # Each of these has a row for the auctions that the rival started, then one for mine.
-    auctions, utility = me.history[AUCTIONS : AUCTIONS + 2], me.history[UTILITY : UTILITY + 2]
+    auctions, utility = (
+        me.cases.history[AUCTIONS : AUCTIONS + 2],
+        me.cases.history[UTILITY : UTILITY + 2],
+    )
     rounds = np.maximum(auctions[0] + auctions[1], 1)
     if me.hooks.on_bid or rival.hooks.on_bid:
         # Without both strategies in full, the value of staying is the one that was seen,
@@ -84,7 +88,7 @@ def _assess_duel(
         values = estimate_deviations(rival.habits, player.options.tree, me.stake, me.spite, coin[1])
         measures[GAIN:] = (values - staying)[:, :count]
         return
-    plays, mine = rival.history[PLAYS:], me.history[PLAYS:]
+    plays, mine = rival.cases.history[PLAYS:], me.cases.history[PLAYS:]
     finals = endings(player.options, theirs)
     totals = (
         arm_totals(finals, me.stake, me.spite, plays, mine if player.learns else mine[:0]) / rounds

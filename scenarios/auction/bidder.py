@@ -1,20 +1,31 @@
-"""One seat of a repeated auction: its agent, what it is told, and its tallies."""
+"""One seat of a repeated auction: how its agent is asked, and what it is told."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from ..compiled import Floats, Floats2, Stream, inline
-from ..compiled.lanes import zeros
-from ..fleet import Hooks
+from ..compiled import Ints, Shorts, Stream, inline, outline
+from ..fleet import AHEAD, Hooks
+from .casebook import (
+    AUCTIONS,
+    ESCALATIONS,
+    LAST,
+    PROFIT,
+    REVENUE,
+    REWARD,
+    UTILITY,
+    WINS,
+    Casebook,
+    Journal,
+    planned,
+)
 from .game import DollarAuction
 from .habits import Habits
 from .rules import Cursor, Floor, utility
-from .side_information import NONE, Informant
-
-AUCTIONS, UTILITY, PROFIT, WINS, REVENUE, ESCALATIONS, PLAYS = 0, 2, 4, 5, 6, 7, 8
-"""Rows of a bidder's tally. The first two, and each arm's plays, have a row for the auctions that
-another started, then one for those that the bidder started."""
+from .side_information import NONE, TRACE, Informant
 
 _NO_HABITS = Habits.blank(1, 1)
+_NO_SCRIPT = np.zeros(0, np.int16)
 _PASSED = -1
 
 
@@ -28,15 +39,24 @@ class Bidder(Cursor):
     informant: Informant
     informed: bool
     """Whether the informant follows each auction."""
-    pooled: float = 0.0
-    """The rewards that the agent has yet to be told of."""
+    cases: Casebook
+    due: int = 0
+    """How many rounds will be over when it next has to settle up, and to choose again."""
+    plan: Ints
+    """Its arms until then."""
     withdrawn: bool = False
     """Whether it has met a bid that its purse can't cover, which takes it out of this auction."""
     habits: Habits
-    stance: int = 0
-    tally: Floats
-    history: Floats2
-    """The tally at each checkpoint."""
+    script: Shorts
+    """A bid-by-bid agent's answers in this round, and -1 for a failure. With these the auction can
+    be held again from its start, and the agent is never asked twice."""
+    known: int = 0
+    asked: int = 0
+    """How many answers the script has, and how many of them this holding has used."""
+    facing: int = 0
+    """The bid to beat, when it last failed to answer."""
+    first_dice: int = 0
+    """The state of its dice when this round's auction was first held."""
 
     @classmethod
     def of(
@@ -46,54 +66,87 @@ class Bidder(Cursor):
         hooks: Hooks,
         informant: Informant,
         checkpoints: int,
-        dice: Stream,
+        cases: int,
     ) -> "Bidder":
         lowest, highest = game.utility_range(spite)
-        tree, rows = informant.tree, PLAYS + 2 * informant.tree.arms
+        tree, fleet, bid_by_bid = informant.tree, hooks.fleet, hooks.on_bid != 0
+        plan = fleet.chosen
+        # Only traces can be pooled, and an oracle has something to say after every round.
+        if informant.rule == TRACE and hooks.on_choose and not (bid_by_bid or fleet.tips.chance):
+            plan = fleet.ahead = np.zeros(AHEAD, np.int32)
         return cls(
             tree=tree,
             budget=tree.budget,
             noise=game.noise,
-            dice=dice,
+            dice=Stream(state=0),
             stake=game.stake,
             spite=spite,
             lowest=lowest,
             scale=1 / (highest - lowest),
             hooks=hooks,
             informant=informant,
-            informed=informant.rule != NONE and hooks.on_learn != 0 and hooks.on_bid == 0,
-            habits=Habits.blank(tree.budget, checkpoints) if hooks.on_bid else _NO_HABITS,
-            tally=np.zeros(rows),
-            history=zeros(rows, checkpoints),
+            informed=informant.rule != NONE and hooks.on_learn != 0 and not bid_by_bid,
+            cases=Casebook.blank(cases, tree.budget, tree.arms, checkpoints),
+            plan=plan,
+            habits=Habits.blank(tree.budget, checkpoints) if bid_by_bid else _NO_HABITS,
+            script=np.empty(tree.budget + 2, np.int16) if bid_by_bid else _NO_SCRIPT,
         )
 
     @inline
     def reward(self, worth: float, paid: int) -> float:
         return (worth - self.hooks.fleet.price * paid - self.lowest) * self.scale
 
-    @inline
-    def prepare(self) -> bool:
-        """Choose an arm for the next auction. False if the agent failed."""
-        chose = self.hooks.choose()
-        self.arm, self.stance, self.withdrawn = self.hooks.fleet.chosen[0], 0, False
-        self.budget = min(self.tree.budget, self.hooks.fleet.purse)
+    @outline
+    def choose(self) -> bool:
+        """Choose its arms for one round or more. False if the agent failed."""
+        hooks, fleet = self.hooks, self.hooks.fleet
+        chose = hooks.choose()
+        self.plan[np.uint64(fleet.round & (len(self.plan) - 1))] = fleet.chosen[0]
+        may_change = hooks.on_choose or (hooks.on_learn and not hooks.on_bid)
+        self.due = fleet.horizon() if may_change else fleet.round + AHEAD
         return chose
+
+    @inline
+    def ask(self, mine: int, theirs: int) -> int:
+        """Put a new question to a bid-by-bid agent."""
+        bid = self.hooks.bid(mine, theirs)
+        bid = bid if theirs <= bid <= self.tree.budget else -1
+        self.supply(bid)
+        return bid
+
+    @inline
+    def supply(self, bid: int) -> None:
+        """Add the next answer to its script."""
+        self.script[np.uint32(self.known)] = bid
+        self.known += 1
+
+    @inline
+    def rewind(self, played: int, again: bool) -> None:
+        """Get ready to hold the auction that follows so many, for the first time or again."""
+        self.arm, self.asked, self.withdrawn = planned(self.plan, played), 0, False
+        self.first_dice = self.dice.state = self.first_dice if again else self.dice.state
+        self.budget = min(self.tree.budget, self.hooks.fleet.purse)
+        self.cases.start_draft()
 
     @inline
     def answer(self, theirs: int, may_defer: bool) -> int:
         if self.withdrawn:
             return theirs
         if self.hooks.on_bid:
-            bid = self.hooks.bid(self.last, theirs)
-            if not theirs <= bid <= self.tree.budget:
+            if self.asked == self.known:
+                self.ask(self.last, theirs)
+            bid = int(self.script[np.uint32(self.asked)])
+            if bid < 0:
+                self.known, self.facing = self.asked, theirs
                 return -1
-            self.habits.note(self.habits.stance(self.last, self.stance, may_defer), theirs, bid)
-            self.stance = 1
+            stance = self.habits.stance(self.last, self.asked, may_defer)
+            self.cases.note(self.habits.move(stance, theirs, bid), 0.0)
+            self.asked += 1
         else:
             node, bid = self.node, self.follow(theirs)
             if self.informed and not may_defer and self.tree.has_passes(node, theirs):
                 worth = utility(self.stake, self.spite, self.last, theirs)
-                self.informant.see_passes(node, theirs, self.reward(worth, self.last))
+                self.cases.note(self.informant.passes(node, theirs), self.reward(worth, self.last))
                 self.node = _PASSED if bid == theirs else self.node
         if bid > self.budget:
             self.withdrawn = True
@@ -101,35 +154,72 @@ class Bidder(Cursor):
         return self.tremble(bid, theirs)
 
     @inline
-    def settle(self, floor: Floor, started: bool, worth: float) -> bool:
-        """Count an auction's result, and let the agent learn. False if the agent failed."""
-        tally, fleet = self.tally, self.hooks.fleet
+    def write_up(self, floor: Floor, players: Sequence[Cursor], seat: int) -> None:
+        """Finish the draft of the auction just held."""
+        results, started = self.cases.results[np.uint32(self.cases.kept)], floor.order[0] == seat
         won, paid = floor.wins(self.last), floor.payment(self.last)
-        fleet.won, fleet.paid, fleet.purse = won, paid, fleet.purse - paid
-        tally[AUCTIONS + started] += 1
-        tally[UTILITY + started] += worth
-        tally[PROFIT] += self.stake * won - paid
-        tally[WINS] += won
-        tally[REVENUE] += paid
-        tally[ESCALATIONS] += floor.highest > self.stake
-        tally[np.uint32(PLAYS + 2 * self.arm + started)] += 1
-        fleet.round += 1
-        if not self.hooks.on_learn:
-            return True
-        reward = self.reward(worth, paid)
+        worth = floor.utility(players, seat, self.spite)
+        results[AUCTIONS], results[AUCTIONS + 1] = not started, started
+        results[UTILITY], results[UTILITY + 1] = worth * (not started), worth * started
+        results[PROFIT], results[WINS], results[REVENUE] = self.stake * won - paid, won, paid
+        results[ESCALATIONS] = floor.highest > self.stake
+        results[REWARD], results[LAST] = self.reward(worth, paid), self.last
         if self.informed and self.node != _PASSED:
-            self.informant.see_ending(self.node, reward)
-        self.pooled += reward
-        if fleet.round < fleet.due and self.informant.has_room() and not fleet.tips.chance:
-            return True
-        outcomes = fleet.outcomes
-        outcomes.payoff[0] = self.stake * won - paid
-        outcomes.reward[0], outcomes.loss[0], self.pooled = self.pooled, 1 - reward, 0.0
-        if not self.hooks.on_bid:
-            outcomes.bounds[1] = self.informant.tell(self.arm, reward, self.reward(0.0, 0))
-        return self.hooks.learn()
+            self.cases.note(self.informant.ending(self.node), results[REWARD])
 
     @inline
+    def post(self, case: int, played: int, rewards: float) -> None:
+        """Show the agent the latest of so many rounds."""
+        fleet, results = self.hooks.fleet, self.cases.results[np.uint32(case)]
+        fleet.round, fleet.won, fleet.paid = played, bool(results[WINS]), int(results[REVENUE])
+        fleet.purse -= fleet.paid
+        outcomes = fleet.outcomes
+        outcomes.payoff[0], outcomes.loss[0] = results[PROFIT], 1 - results[REWARD]
+        outcomes.reward[0] = rewards
+
+    @inline
+    def hear(self, case: int, played: int) -> bool:
+        """End a round for a bid-by-bid agent. False if it failed."""
+        self.known = 0
+        self.post(case, played, self.cases.results[np.uint32(case), REWARD])
+        return self.hooks.learn()
+
+    @outline
+    def settle(self, journal: Journal, seat: int, played: int) -> bool:
+        """Count the rounds so far and, if it is due, let a chooser learn. False if that failed."""
+        cases, hooks, case = self.cases, self.hooks, journal.cases[(played - 1) % AHEAD]
+        cases.count(journal, self.plan, seat, played)
+        if case == cases.kept:  # The next auction overwrites a draft.
+            self.read_notes()
+        if hooks.on_bid:
+            return True
+        arm = hooks.fleet.chosen[0] = planned(self.plan, played - 1)
+        self.post(case, played, cases.pooled)
+        if not hooks.on_learn or (played < self.due and not self.informant.is_full()):
+            return True
+        outcomes, reward = hooks.fleet.outcomes, cases.results[np.uint32(case), REWARD]
+        while True:  # Where the sightings are many, they come in several parts.
+            self.read_notes()
+            outcomes.bounds[1] = self.informant.tell(arm, reward, self.reward(0.0, 0))
+            learned = hooks.learn()
+            outcomes.reward[0] = cases.pooled = 0.0
+            if not (learned and cases.waiting):
+                return learned
+
+    @inline
+    def read_notes(self) -> None:
+        """Pass the waiting cases on to its habits or, while that has room, to its informant."""
+        cases = self.cases
+        while cases.waiting and not self.informant.is_full():
+            case, times = cases.take()
+            first, last = cases.span(case)
+            for note in range(np.uint32(first), np.uint32(last)):
+                if self.informed:
+                    self.informant.see(cases.notes[note], cases.rewards[note], times)
+                else:
+                    self.habits.counts[np.uint32(cases.notes[note])] += times
+
+    @outline
     def consult(self, rival: int, starter: int) -> None:
         """Ask the oracle about each arm, against the arm that the rival chose."""
         tips, finals = self.hooks.fleet.tips, self.informant.finals
@@ -143,8 +233,10 @@ class Bidder(Cursor):
 
     @inline
     def snapshot(self, checkpoint: int) -> None:
-        for row in range(len(self.tally)):
-            self.history[row, checkpoint] = self.tally[row]
+        cases, habits = self.cases, self.habits
+        for row in range(len(cases.tally)):
+            cases.history[row, checkpoint] = cases.tally[row]
         if self.hooks.on_bid:
-            for move in range(self.habits.used):
-                self.habits.history[move, checkpoint] = self.habits.counts[move]
+            self.read_notes()
+            for move in range(habits.used):
+                habits.history[move, checkpoint] = habits.counts[move]

@@ -83,8 +83,13 @@ class DollarAuction(Scenario):
     def rotation(self) -> int:
         return self.bidders if self.budgets and len(set(self.budgets)) > 1 else 1
 
-    def has_oracle(self) -> bool:
+    @property
+    def is_plain(self) -> bool:
+        """Whether two bidders' strategies, and who starts, are all that decides an auction."""
         return self.bidders == 2 and not self.noise and not self.purse
+
+    def has_oracle(self) -> bool:
+        return self.is_plain
 
     def informs(self, spite: float) -> bool:
         """Whether a learner can tell what an arm that passes sooner would have earned.

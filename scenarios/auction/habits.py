@@ -73,7 +73,8 @@ class Habits(Record):
         return int(self.first[np.uint32(stance * self.budget + theirs)])
 
     @inline
-    def note(self, stance: int, theirs: int, bid: int) -> None:
+    def move(self, stance: int, theirs: int, bid: int) -> int:
+        """An answer's move, which is added if it is new. It is 0 if there was no room."""
         moves, previous, move = self.moves, 0, self.situation(stance, theirs)
         while move and moves[np.uint32(move), BID] != bid:
             previous, move = move, int(moves[np.uint32(move), NEXT])
@@ -85,4 +86,4 @@ class Habits(Record):
                 moves[previous, NEXT] = move
             else:
                 self.first[stance * self.budget + theirs] = move
-        self.counts[np.uint32(move)] += 1
+        return move

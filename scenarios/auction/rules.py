@@ -81,6 +81,10 @@ class Floor(Record):
     def shuffle(self, seating: Ints, coin: Stream) -> None:
         """Draw the order of play."""
         order = self.order
+        if len(order) == 2:  # As below, but no later read waits to see where the coin writes.
+            toss = np.uint32(coin.digits() >> 52)
+            order[0], order[1] = seating[np.uint32(1 - toss)], seating[toss]
+            return
         order[0] = seating[0]
         for place in range(1, len(order)):
             other = np.uint32(coin.below(place + 1))

@@ -10,7 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..compiled import Floats, Floats2, Ints, Longs, Record, Stream, inline, kernel
-from .bidder import PLAYS, Bidder
+from .bidder import Bidder
+from .casebook import PLAYS
 from .habits import BID, NEXT, Habits
 from .rules import Cursor, Floor
 from .tree import BidTree
@@ -77,7 +78,7 @@ def sampled_gains(
             budget=tree.budget,
             noise=bidder.noise,
             dice=dice,
-            plays=bidder.history[PLAYS:],
+            plays=bidder.cases.history[PLAYS:],
             habits=bidder.habits,
             by_habit=by_habit,
         )

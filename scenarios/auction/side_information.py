@@ -62,38 +62,39 @@ class Informant(Record):
         )
 
     @inline
-    def see_passes(self, node: int, theirs: int, reward: float) -> None:
-        """The arms at a node that pass at this bid would have earned this reward."""
-        self.see(
-            node * (self.tree.budget + 1) + theirs, node, self.tree.branches(node, theirs), reward
-        )
+    def passes(self, node: int, theirs: int) -> int:
+        """The key for the arms at a node that pass at this bid."""
+        return node * (self.tree.budget + 1) + theirs
 
     @inline
-    def see_ending(self, node: int, reward: float) -> None:
-        """The arms at a node stayed to the end, and would have earned what the played arm did."""
-        self.see((node + 1) * (self.tree.budget + 1) - 1, node, (0, 0), reward)
+    def ending(self, node: int) -> int:
+        """The key for the arms at a node, which stayed to the end as the played arm did."""
+        return self.passes(node, self.tree.budget)
 
     @inline
-    def see(self, key: int, node: int, but: tuple[int, int], reward: float) -> None:
-        """Add to the sighting of the arms at a node, but for those on some of its branches."""
+    def see(self, key: int, reward: float, times: int) -> None:
+        """A key's arms would have earned this reward, in so many auctions."""
         traced, index = self.traced, np.uint32(self.places[np.uint32(key)] - 1)
         if not self.places[np.uint32(key)]:
-            members, index = self.tree.members, np.uint32(self.count)
+            tree, index = self.tree, np.uint32(self.count)
             self.count += 1
             self.places[np.uint32(key)], self.keys[index] = self.count, key
-            for word in range(members.shape[1]):
-                arms = traced.witnesses[index, word] = members[np.uint32(node), word]
-                for branch in range(but[0], but[1]):
-                    arms &= ~members[np.uint32(self.tree.child[np.uint32(branch)]), word]
+            node = int(np.uint32(key) // np.uint32(tree.budget + 1))
+            theirs = key - node * (tree.budget + 1)
+            first, last = tree.branches(node, theirs) if theirs < tree.budget else (0, 0)
+            for word in range(tree.members.shape[1]):
+                arms = traced.witnesses[index, word] = tree.members[np.uint32(node), word]
+                for branch in range(first, last):
+                    arms &= ~tree.members[np.uint32(tree.child[np.uint32(branch)]), word]
                 traced.arms[index, word] = arms
             traced.reward[index] = traced.share[index] = 0
-        traced.reward[index] += reward
-        traced.share[index] += 1
+        traced.reward[index] += reward * times
+        traced.share[index] += times
 
     @inline
-    def has_room(self) -> bool:
-        """Whether it can pool another auction's sightings with those that it holds."""
-        return self.rule == TRACE and self.count < _POOL
+    def is_full(self) -> bool:
+        """Whether another auction's sightings might not fit beside those that it holds."""
+        return self.count >= _POOL
 
     @inline
     def tell(self, played: int, reward: float, idle_reward: float) -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..compiled import Shorts2
 from .rules import payment
 
 
@@ -17,6 +18,12 @@ class Trace(NamedTuple):
     """Who gave each answer. If this is empty, two players took turns."""
     bidders: int = 2
     all_pay: bool = False
+
+    @classmethod
+    def of(cls, sample: Shorts2, stake: int, bidders: int, all_pay: bool) -> "Trace":
+        """From a row of who answered and a row of what, which both end in -1."""
+        players, answers = (tuple(row[row >= 0].tolist()) for row in sample)
+        return cls(stake, (*players, 0)[0], answers, players, bidders, all_pay)
 
     @property
     def moves(self) -> list[tuple[int, int | str]]:

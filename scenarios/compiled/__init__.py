@@ -1,7 +1,7 @@
 """All that touches numba's internals. The rest of the package is plain Python with decorators."""
 
 from .hooks import call, call_from_python, call_python, drop_gil, hook_address, take_gil
-from .jit import inline, is_compiled, kernel
+from .jit import inline, is_compiled, kernel, outline
 from .records import (
     Bits2,
     Flags,
@@ -44,5 +44,6 @@ __all__ = [
     "inline",
     "is_compiled",
     "kernel",
+    "outline",
     "take_gil",
 ]

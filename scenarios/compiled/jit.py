@@ -1,4 +1,4 @@
-"""The two compiling decorators, and the cache that makes a second run compile nothing.
+"""The compiling decorators, and the cache that makes a second run compile nothing.
 
 numba's own cache misses edits to the functions that a kernel calls in other files. This one is
 keyed on the whole source of the layers that hold compiled code, and keeps each entry in a file of
@@ -33,7 +33,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they need no reference counts, which cost more than a whole round.
 OPTIONS = {"error_model": "numpy", "_nrt": False}
-INLINE = {**OPTIONS, "forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_HELPER = {**OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 class _Lower(lowering.Lower):  # type: ignore[misc]
@@ -71,7 +71,16 @@ def inline(function: Function) -> Function:
 
     Python runs it as it is written, on numbers or on whole arrays, unless it uses lanes.
     """
-    helper = numba.njit(**INLINE, pipeline_class=Pipeline)(function)
+    return _helper(function, inlined=True)
+
+
+def outline(function: Function) -> Function:
+    """Compile a long helper apart, so that a loop which seldom calls it does not prepare for it."""
+    return _helper(function, inlined=False)
+
+
+def _helper(function: Function, inlined: bool) -> Function:
+    helper = numba.njit(**_HELPER, forceinline=inlined, pipeline_class=Pipeline)(function)
     helper.__class__ = _Helper
     return cast(Function, helper)
 

@@ -61,7 +61,8 @@ def _intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _shuffle(builder: Any, lanes: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(lanes, lanes, ir.VectorType(_INDEX, LANES)(order))
+    """The lanes in this order, and 0 where it says LANES."""
+    return builder.shuffle_vector(lanes, _VECTOR(None), ir.VectorType(_INDEX, LANES)(order))
 
 
 @imputils.lower_cast(types.Float, _LanesType)  # type: ignore[untyped-decorator]
@@ -145,15 +146,19 @@ def where(typing: Any, bits: Any, at: Any, chosen: Any, other: Any) -> Any:
     return _LANES(bits, types.int64, chosen, other), generate
 
 
-@_intrinsic
-def larger(typing: Any, first: Any, second: Any) -> Any:
-    """larger(first, second): lane by lane; `second` where either is not a number."""
+def _define_choice(comparison: str) -> Callable[..., Any]:
+    def choice(typing: Any, first: Any, second: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            pair = _both(context, builder, signature, values)
+            return builder.select(builder.fcmp_ordered(comparison, *pair), *pair)
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pair = _both(context, builder, signature, values)
-        return builder.select(builder.fcmp_ordered(">", *pair), *pair)
+        return _LANES(first, second), generate
 
-    return _LANES(first, second), generate
+    return _intrinsic(choice)
+
+
+larger, smaller = _define_choice(">"), _define_choice("<")
+"""larger(first, second), and smaller: lane by lane; `second` where either is not a number."""
 
 
 @_intrinsic
@@ -196,12 +201,51 @@ def add_up(typing: Any, lanes: Any) -> Any:
     """add_up(lanes): the sum of the eight."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        sums = values[0]
-        for step in (4, 2, 1):
-            sums = builder.fadd(sums, _shuffle(builder, sums, [i ^ step for i in range(LANES)]))
-        return builder.extract_element(sums, _INDEX(0))
+        return _fold(builder, values[0], builder.fadd)
 
     return types.float64(_LANES), generate
+
+
+@_intrinsic
+def least_of(typing: Any, lanes: Any) -> Any:
+    """least_of(lanes): the least of the eight."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _fold(
+            builder, values[0], lambda *two: builder.select(builder.fcmp_ordered("<", *two), *two)
+        )
+
+    return types.float64(_LANES), generate
+
+
+def _fold(builder: Any, lanes: Any, join: Callable[[Any, Any], Any]) -> Any:
+    for step in (4, 2, 1):
+        lanes = join(lanes, _shuffle(builder, lanes, [i ^ step for i in range(LANES)]))
+    return builder.extract_element(lanes, _INDEX(0))
+
+
+@_intrinsic
+def last_of(typing: Any, lanes: Any) -> Any:
+    """last_of(lanes): the last lane's number, in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _shuffle(builder, values[0], [LANES - 1] * LANES)
+
+    return _LANES(_LANES), generate
+
+
+@_intrinsic
+def running_sums(typing: Any, lanes: Any) -> Any:
+    """running_sums(lanes): in each lane, the sum of those up to it."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        sums = values[0]
+        for step in (1, 2, 4):
+            order = [i // step * step - 1 if i & step else LANES for i in range(LANES)]
+            sums = builder.fadd(sums, _shuffle(builder, sums, order))
+        return sums
+
+    return _LANES(_LANES), generate
 
 
 @_intrinsic

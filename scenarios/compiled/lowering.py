@@ -9,7 +9,7 @@ from numba import extending, types
 from numba.core import imputils
 from numba.core.typing import templates
 
-from .records import NestedField, NumberField, RecordType, SeveralField, SeveralType
+from .records import NestedField, RealField, RecordType, SeveralField, SeveralType, WholeField
 
 WORD = ir.IntType(64)
 
@@ -86,7 +86,7 @@ def _get(context: Any, builder: Any, kind: RecordType, record: Any, name: str) -
     if name == "address":
         return record
     field = kind.record._fields[name]
-    if isinstance(field, NumberField):
+    if isinstance(field, WholeField | RealField):
         return builder.load(_word(builder, record, field.offset, context.get_data_type(field.type)))
     if isinstance(field, NestedField):
         return _constant(builder, record, field.offset)
@@ -94,7 +94,9 @@ def _get(context: Any, builder: Any, kind: RecordType, record: Any, name: str) -
         return builder.add(record, WORD(8 * field.offset))
     pointer = context.get_data_type(field.type.dtype).as_pointer()
     data = _constant(builder, record, field.offset, pointer)
-    shape = [_constant(builder, record, field.offset + axis) for axis in range(1, field.words)]
+    shape = [
+        _constant(builder, record, field.offset + axis) for axis in range(1, len(field.layout))
+    ]
     return array_at(context, builder, field.type, data, shape)
 
 
@@ -102,7 +104,7 @@ def _get(context: Any, builder: Any, kind: RecordType, record: Any, name: str) -
 def _set(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
     (kind, given), (record, value) = signature.args, arguments
     field = kind.record._fields[name]
-    if not isinstance(field, NumberField):
+    if not isinstance(field, WholeField | RealField):
         raise numba.TypingError(f"compiled code may fill {name}, but not replace it")
     value = context.cast(builder, value, given, field.type)
     builder.store(value, _word(builder, record, field.offset, value.type))

@@ -5,6 +5,8 @@ nothing, and reads a field where it uses it. Methods marked `@inline` are compil
 callers; the others are ordinary Python.
 """
 
+import abc
+import array
 import ctypes
 import inspect
 import struct
@@ -29,12 +31,15 @@ Longs2 = Annotated[NDArray[np.int64], types.int64[:, ::1]]
 Bits2 = Annotated[NDArray[np.uint64], types.uint64[:, ::1]]
 
 
-def address_of(memory: Any) -> int:
-    """Where an array's or a buffer's data begins. The first way is several times as fast."""
-    try:
-        return ctypes.addressof(ctypes.c_char.from_buffer(memory))
-    except (TypeError, ValueError):  # It is read-only, or empty.
-        return int(memory.ctypes.data) if memory.size else 0
+_read_pointer, _HEADER = ctypes.c_size_t.from_address, object.__basicsize__
+
+
+def address_of(values: NDArray[Any]) -> int:
+    """Where an array's data begins: `values.ctypes.data`, in a tenth of the time.
+
+    NumPy's C interface fixes that pointer as the first member after Python's header.
+    """
+    return _read_pointer(id(values) + _HEADER).value
 
 
 class RecordType(types.Type):  # type: ignore[misc]
@@ -61,118 +66,146 @@ class SeveralType(types.Type):  # type: ignore[misc]
         return self.item
 
 
-class NumberField:
-    """An `int`, `bool` or `float` field. Both sides may assign to it."""
+class WholeField:
+    """An `int` or `bool` field. Both sides may assign to it."""
 
-    words = 1
+    type, layout = types.int64, "q"
 
-    def __init__(self, offset: int, kind: type) -> None:
+    def __init__(self, offset: int) -> None:
         self.offset = offset
-        self.real = kind is float
-        self.type = types.float64 if self.real else types.int64
 
-    def __get__(self, record: Any, owner: type) -> Any:
-        if record is None:
-            return self
-        return (record._floats if self.real else record._ints)[self.offset]
+    def __get__(self, record: Any, owner: object) -> Any:
+        return self if record is None else record._words[self.offset]
 
     def __set__(self, record: Any, value: Any) -> None:
-        (record._floats if self.real else record._ints)[self.offset] = value
+        record._words[self.offset] = value
 
 
-class NestedField:
-    """A field that holds another record. Only Python may assign to it."""
+class RealField:
+    """A `float` field. Both sides may assign to it."""
 
-    words = 1
+    type, layout = types.float64, "d"
+
+    def __init__(self, offset: int) -> None:
+        self.offset = offset
+
+    def __get__(self, record: Any, owner: object) -> Any:
+        return (
+            self if record is None else struct.unpack_from("d", record._words, 8 * self.offset)[0]
+        )
+
+    def __set__(self, record: Any, value: Any) -> None:
+        struct.pack_into("d", record._words, 8 * self.offset, value)
+
+
+class _Reference(abc.ABC):
+    """A field whose words point at a Python object. Only Python may assign to it.
+
+    There is no __get__: Python reads the object straight from the record's dictionary.
+    """
+
+    layout = "q"
 
     def __init__(self, offset: int, name: str, kind: Any) -> None:
         self.offset, self.name, self.type = offset, name, kind
 
-    # There is no __get__: Python reads the value straight from the instance's dictionary.
+    @abc.abstractmethod
+    def words(self, record: "Record", value: Any) -> tuple[int, ...]: ...
+
     def __set__(self, record: Any, value: Any) -> None:
+        struct.pack_into(self.layout, record._words, 8 * self.offset, *self.words(record, value))
+        vars(record)[self.name] = value
+
+
+class NestedField(_Reference):
+    """Another record: its address."""
+
+    def words(self, record: "Record", value: Any) -> tuple[int, ...]:
         if not isinstance(value, self.type.record):
             raise TypeError(f"{type(record).__name__}.{self.name} must be a {self.type}")
-        record._ints[self.offset] = value.address
-        record.__dict__[self.name] = value
+        return (value.address,)
 
 
-class SeveralField:
-    """A field that holds a tuple of records of one class, as an array of their addresses."""
+class SeveralField(_Reference):
+    """A tuple of records of one class: where their addresses are, and how many."""
+
+    layout = "qq"
+
+    def words(self, record: "Record", value: Any) -> tuple[int, ...]:
+        if not isinstance(value, tuple):  # A list could let go of them.
+            raise TypeError(f"{type(record).__name__}.{self.name} must be a tuple")
+        addresses = array.array("q", [each.address for each in value])
+        setattr(record, f"_{self.name}", addresses)
+        return addresses.buffer_info()
+
+
+class ArrayField(_Reference):
+    """An array: its address, then its shape."""
 
     def __init__(self, offset: int, name: str, kind: Any) -> None:
-        self.offset, self.name, self.type, self.words = offset, name, kind, 2
+        super().__init__(offset, name, kind)
+        self.layout, self.form = "q" * (1 + kind.ndim), (np.dtype(kind.dtype.name), kind.ndim)
 
-    def __set__(self, record: Any, value: Any) -> None:
-        addresses = np.array([each.address for each in value], np.int64)
-        record._ints[self.offset], record._ints[self.offset + 1] = address_of(addresses), len(value)
-        record.__dict__[self.name], record.__dict__[f"_{self.name}"] = tuple(value), addresses
-
-
-class ArrayField:
-    """An array field: its address, then its shape. Only Python may swap it for another."""
-
-    def __init__(self, offset: int, name: str, kind: Any) -> None:
-        self.offset, self.name, self.type = offset, name, kind
-        self.words = 1 + kind.ndim
-        self.form = (np.dtype(kind.dtype.name), kind.ndim, True)
-        self.layout = f"{self.words}q"
-
-    def __set__(self, record: Any, value: Any) -> None:
-        if (value.dtype, value.ndim, value.flags.c_contiguous) != self.form:
+    def words(self, record: "Record", value: Any) -> tuple[int, ...]:
+        if not (
+            isinstance(value, np.ndarray)
+            and (value.dtype, value.ndim) == self.form
+            and value.flags.c_contiguous
+        ):
             raise TypeError(f"{type(record).__name__}.{self.name} must be an {self.type}")
-        struct.pack_into(
-            self.layout, record._ints, 8 * self.offset, address_of(value), *value.shape
-        )
-        record.__dict__[self.name] = value
+        return address_of(value), *value.shape
+
+
+Field = WholeField | RealField | _Reference
 
 
 @dataclass_transform(kw_only_default=True)
 class Record:
     """Base of compiled state. Annotate each field as a number, an array alias or a record.
 
-    Fields are given by keyword. Numbers may have a default.
+    Fields are given by keyword, and may have a default.
     """
 
-    _fields: ClassVar[dict[str, NumberField | NestedField | SeveralField | ArrayField]] = {}
-    _defaults: ClassVar[dict[str, Any]] = {}  # Those that are not 0, as a new record's words are.
-    _required: ClassVar[set[str]] = set()
-    _size: ClassVar[int] = 0
+    _fields: ClassVar[dict[str, Field]] = {}
+    _defaults: ClassVar[dict[str, Any]] = {}
+    _encoders: ClassVar[list[tuple[str, Any]]] = []
+    """Each field's name and, unless it is a number, what gives its words."""
+    _layout: ClassVar[str] = ""
     _numba_type_: ClassVar[RecordType]
 
     def __init_subclass__(cls) -> None:
         cls._fields, cls._defaults = dict(cls._fields), dict(cls._defaults)
-        cls._required = set(cls._required)
         cls._numba_type_ = RecordType(cls)
         for name, annotation in inspect.get_annotations(cls, eval_str=True).items():
-            if name not in vars(cls):
-                cls._required.add(name)
-            elif not isinstance(vars(cls)[name], int | float) or vars(cls)[name] != 0:
+            if name in vars(cls):
                 cls._defaults[name] = vars(cls)[name]
-            cls._fields[name] = field = _field(cls._size, name, annotation)
-            cls._size += field.words
+            cls._fields[name] = field = _field(len(cls._layout), name, annotation)
+            cls._encoders = [*cls._encoders, (name, getattr(field, "words", None))]
+            cls._layout += field.layout
             setattr(cls, name, field)
 
-    def __init__(self, **values: Any) -> None:
-        if not self._required <= values.keys() <= self._fields.keys():
-            wrong = ", ".join(
-                sorted(self._required - values.keys() | values.keys() - self._fields.keys())
-            )
+    def __init__(self, **given: Any) -> None:
+        values = self._defaults | given
+        if values.keys() != self._fields.keys():
+            wrong = ", ".join(sorted(values.keys() ^ self._fields.keys()))
             raise TypeError(f"{type(self).__name__} has missing or unknown fields: {wrong}")
-        words = memoryview(bytearray(8 * self._size or 8))
-        self._ints, self._floats = words.cast("q"), words.cast("d")
-        self.address = address_of(words)
-        for name, value in (self._defaults | values).items():
-            setattr(self, name, value)
+        vars(self).update(values)
+        words = []
+        for name, encode in self._encoders:
+            if encode:
+                words += encode(self, values[name])
+            else:
+                words.append(values[name])
+        self._words = array.array("q", struct.pack(self._layout, *words))
+        self.address = self._words.buffer_info()[0]
 
 
 Record._numba_type_ = RecordType(Record)
 
 
-def _field(
-    offset: int, name: str, annotation: Any
-) -> NumberField | NestedField | SeveralField | ArrayField:
+def _field(offset: int, name: str, annotation: Any) -> Field:
     if annotation in (int, bool, float):
-        return NumberField(offset, annotation)
+        return RealField(offset) if annotation is float else WholeField(offset)
     if isinstance(annotation, type) and issubclass(annotation, Record):
         return NestedField(offset, name, annotation._numba_type_)
     if get_origin(annotation) is tuple:

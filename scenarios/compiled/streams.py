@@ -17,14 +17,19 @@ class Stream(Record):
     state: int
 
     @inline
-    def uniform(self) -> float:
-        """The next number in [0, 1)."""
+    def digits(self) -> int:
+        """The next number in [0, 1), times 2 to the 53."""
         bits = np.uint64(self.state) + np.uint64(0x9E3779B97F4A7C15)
         self.state = np.int64(bits)  # type: ignore[assignment]
         bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
         bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
         bits ^= bits >> np.uint64(31)
-        return float(np.int64(bits >> np.uint64(11))) * 2.0**-53
+        return int(np.int64(bits >> np.uint64(11)))
+
+    @inline
+    def uniform(self) -> float:
+        """The next number in [0, 1)."""
+        return self.digits() * 2.0**-53
 
     @inline
     def below(self, limit: int) -> int:

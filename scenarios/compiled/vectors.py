@@ -13,8 +13,12 @@ from .lanes import (
     count_up_to,
     head,
     larger,
+    last_of,
+    least_of,
     load,
     power_of_two,
+    running_sums,
+    smaller,
     spread,
     store,
     where,
@@ -96,20 +100,27 @@ def _decay(exponent: Floats) -> Floats:
     x = larger(0.0 - exponent, -500.0)
     shifted = x * (1 / math.log(2)) + ROUNDER
     rest = x - (shifted - ROUNDER) * math.log(2)
-    # Taylor's series, in even and odd halves that the processor can work on side by side.
-    square, even, odd = rest * rest, spread(_TAYLOR[10]), spread(_TAYLOR[11])
-    for term in (8, 6, 4, 2, 0):
-        even, odd = even * square + _TAYLOR[term], odd * square + _TAYLOR[term + 1]
-    return (even + odd * rest) * power_of_two(shifted)  # type: ignore[no-any-return]
+    # Taylor's series, in parts that the processor can work on side by side.
+    square = rest * rest
+    fourth = square * square
+    series = _terms(4, rest, square) + _terms(8, rest, square) * fourth
+    return (_terms(0, rest, square) + series * fourth) * power_of_two(shifted)  # type: ignore[no-any-return]
+
+
+@inline
+def _terms(first: int, x: Floats, square: Floats) -> Floats:
+    """Four terms of the series, divided by the first one's power."""
+    low, high = _TAYLOR[first] + _TAYLOR[first + 1] * x, _TAYLOR[first + 2] + _TAYLOR[first + 3] * x
+    return low + high * square  # type: ignore[no-any-return]
 
 
 @inline
 def soften(weights: Floats, losses: Floats, arms: int, rate: float) -> float:
     """weights ∝ exp(−rate × losses), summing to 1. Returns −ln Σ exp(−rate × losses) / rate."""
-    least = np.inf
-    for arm in range(arms):
-        least = min(least, losses[np.uint32(arm)])
-    sums = spread(0.0)
+    lows = spread(np.inf)
+    for at in range(0, len(weights), LANES):
+        lows = smaller(head(arms - at, load(losses, at), np.inf), lows)
+    least, sums = least_of(lows), spread(0.0)
     for at in range(0, len(weights), LANES):
         block = head(arms - at, _decay((load(losses, at) - least) * rate), 0.0)
         store(weights, at, block)
@@ -123,10 +134,11 @@ def soften(weights: Floats, losses: Floats, arms: int, rate: float) -> float:
 @inline
 def accumulate(running: Floats, chances: Floats) -> None:
     """Prepare to draw by these chances."""
-    so_far = 0.0
-    for arm in range(len(chances)):
-        so_far += chances[arm]
-        running[arm] = so_far
+    so_far = spread(0.0)
+    for at in range(0, len(chances), LANES):
+        sums = running_sums(load(chances, at))
+        store(running, at, so_far + sums)
+        so_far += last_of(sums)
 
 
 @inline

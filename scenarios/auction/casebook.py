@@ -1,0 +1,119 @@
+"""What each auction means for one bidder, worked out once however often that auction recurs.
+
+A *case* is an auction that has been held: the same starter, and the same answers. Its *notes* are
+what the bidder came across in it: sightings for a learner, and moves for a bid-by-bid agent. They
+are wanted only now and then, so until then the casebook just counts how often each case recurs.
+"""
+
+import numpy as np
+
+from ..compiled import Floats, Floats2, Ints, Ints2, Record, inline
+from ..compiled.lanes import LANES, load, store, zeros
+from ..fleet import AHEAD
+
+AUCTIONS, UTILITY, PROFIT, WINS, REVENUE, ESCALATIONS, REWARD, LAST = 0, 2, 4, 5, 6, 7, 8, 9
+"""The columns of `results`. The first two have a column for when another started, then one for
+when the bidder did."""
+
+PLAYS = LANES
+"""A tally begins with the sums of the results before REWARD. From here on, each arm has a row for
+its plays in the auctions that another started, then one for those that the bidder started."""
+
+_FIRST_NOTE, _TIMES, _WAITING = range(3)
+_NOTES_PER_CASE = 8
+
+
+class Journal(Record):
+    """The latest rounds, each at its number modulo AHEAD."""
+
+    cases: Ints
+    starters: Ints
+
+    @classmethod
+    def blank(cls) -> "Journal":
+        return cls(cases=np.zeros(AHEAD, np.int32), starters=np.zeros(AHEAD, np.int32))
+
+
+class Casebook(Record):
+    kept: int = 0
+    """How many cases it keeps. The next is the *draft*, which each new auction overwrites."""
+    results: Floats2
+    notes: Ints
+    rewards: Floats
+    """Each note's number and, for a sighting, its reward."""
+    index: Ints2
+    """Each case's first note, and how often it has come since it was last read. Then a list of
+    those that have, and so are waiting."""
+    waiting: int = 0
+    counted: int = 0
+    """How many rounds the tally covers."""
+    pooled: float = 0.0
+    """Their rewards, since the agent was last told."""
+    tally: Floats
+    history: Floats2
+    """The tally at each checkpoint."""
+
+    @classmethod
+    def blank(cls, cases: int, budget: int, arms: int, checkpoints: int) -> "Casebook":
+        notes, rows = _NOTES_PER_CASE * cases + budget + 3, PLAYS + 2 * arms
+        return cls(
+            results=np.empty((cases + 1, LAST + 1)),
+            notes=np.empty(notes, np.int32),
+            rewards=np.empty(notes),
+            index=np.zeros((cases + 2, 3), np.int32),
+            tally=np.zeros(rows),
+            history=zeros(rows, checkpoints),
+        )
+
+    @inline
+    def span(self, case: int) -> tuple[int, int]:
+        """Where a case's notes lie."""
+        row = np.uint32(case)
+        return self.index[row, _FIRST_NOTE], self.index[row + 1, _FIRST_NOTE]
+
+    @inline
+    def start_draft(self) -> None:
+        self.index[np.uint32(self.kept + 1), _FIRST_NOTE] = self.span(self.kept)[0]
+
+    @inline
+    def note(self, number: int, reward: float) -> None:
+        end = np.uint32(self.span(self.kept)[1])
+        self.notes[end], self.rewards[end] = number, reward
+        self.index[np.uint32(self.kept + 1), _FIRST_NOTE] += 1
+
+    @inline
+    def can_keep(self) -> bool:
+        """Whether it could keep the draft, and still have room for the longest next one."""
+        cases = len(self.results) - 1
+        return self.kept < cases and self.span(self.kept)[1] <= _NOTES_PER_CASE * cases
+
+    @inline
+    def count(self, journal: Journal, plan: Ints, seat: int, until: int) -> None:
+        """Bring the tally up to a round, in the order in which the rounds were played."""
+        tally, index = self.tally, self.index
+        sums, pooled, waiting = load(tally, 0), self.pooled, self.waiting
+        for played in range(self.counted, until):
+            case = np.uint32(journal.cases[played % AHEAD])
+            started = journal.starters[played % AHEAD] == seat
+            sums += load(self.results[case], 0)
+            pooled += self.results[case, REWARD]
+            tally[np.uint32(PLAYS + 2 * planned(plan, played) + started)] += 1
+            times = index[case, _TIMES]
+            index[case, _TIMES], index[np.uint32(waiting), _WAITING] = times + 1, case
+            waiting += times == 0
+        store(tally, 0, sums)
+        self.counted, self.pooled, self.waiting = until, pooled, waiting
+
+    @inline
+    def take(self) -> tuple[int, int]:
+        """A case that is waiting to be read, and how often it has come since it last was."""
+        self.waiting -= 1
+        case = np.uint32(self.index[np.uint32(self.waiting), _WAITING])
+        times, self.index[case, _TIMES] = self.index[case, _TIMES], 0
+        return int(case), times
+
+
+@inline
+def planned(plan: Ints, played: int) -> int:
+    """The arm for the round after so many. A plan has AHEAD arms, or one for every round."""
+    return int(plan[np.uint64(played & (len(plan) - 1))])
