@@ -2,14 +2,16 @@
 
 Each seat's options are tried on the same random draws of the order of play, the slips, and the
 others' time-averaged strategies. The best of several noisy means is a little too high, so the gap
-is an estimate.
+is an estimate. In any one draw most options play alike, and those share one auction.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from ..compiled import Floats, Floats2, Ints, Longs, Record, Stream, inline, kernel
+from ..compiled import Bits2, Floats, Floats2, Ints, Longs, Record, Stream, inline, kernel, outline
+from ..compiled.lanes import zeros
+from ..compiled.vectors import add_to, bit_rows, has
 from .bidder import Bidder
 from .casebook import PLAYS
 from .habits import BID, NEXT, Habits
@@ -17,11 +19,13 @@ from .rules import Cursor, Floor
 from .tree import BidTree
 
 _DRAWS, _LAST_DRAWS = 200, 2_000
+_ALL, _UNTRIED, _ALIKE = range(3)
 
 
 class StandIn(Cursor):
     """Plays as a bidder has played so far: by its mix of arms, or by its habits."""
 
+    spite: float
     plays: Floats2
     habits: Habits
     by_habit: bool
@@ -29,16 +33,38 @@ class StandIn(Cursor):
     asked: int = 0
     stumped: bool = False
     """Whether it met a situation that the bidder never did."""
+    options: BidTree
+    option: int = -1
+    """The one that it plays in place of all that, if any."""
+    sets: Bits2
+    """All its options, those yet to be tried, and those that have played as this one has."""
+    staying: Floats
+    deviating: Floats2
+    """Its mean utility by checkpoint: as it plays, and with each option."""
 
     @inline
     def draw_arm(self, rounds: int) -> None:
-        rest, self.arm, self.asked = self.dice.uniform() * rounds, 0, 0
+        rest, self.arm = self.dice.uniform() * rounds, 0
         for row in range(len(self.plays) - 2):
             rest -= self.plays[row, self.checkpoint]
             self.arm += (rest >= 0) & row
 
     @inline
+    def follow_option(self, theirs: int) -> int:
+        options, alike, node = self.options, self.sets[_ALIKE], self.node
+        if self.noise:
+            bid = options.look_up(self.option, self.last, theirs)
+            options.narrow(alike, self.last, theirs, bid)
+        else:
+            bid, self.node = options.follow(node, theirs, self.option)
+            for word in range(len(alike)):
+                alike[word] &= options.answering(node, theirs, bid, word)
+        return bid
+
+    @inline
     def answer(self, theirs: int, may_defer: bool) -> int:
+        if self.option >= 0:
+            return self.tremble(self.follow_option(theirs), theirs)
         if not self.by_habit:
             return self.tremble(self.follow(theirs), theirs)
         moves, counts = self.habits.moves, self.habits.history
@@ -56,9 +82,38 @@ class StandIn(Cursor):
 class _Trial(Record):
     floor: Floor
     players: tuple[StandIn, ...]
+    dice: Stream
     seating: Ints
     rounds: Longs
     seed: int
+
+    @outline
+    def hold(self, luck: int) -> bool:
+        """Hold an auction from this state of the dice. Returns whether anyone was stumped."""
+        players, stumped, self.dice.state = self.players, False, luck
+        self.floor.hold(players)
+        for seat in range(len(players)):
+            stumped |= players[seat].stumped != 0
+            players[seat].stumped = players[seat].asked = False
+        return stumped
+
+    @inline
+    def deviate(self, seat: int, luck: int, checkpoint: int, draws: int) -> None:
+        me = self.players[seat]
+        untried, alike = me.sets[_UNTRIED], me.sets[_ALIKE]
+        for word in range(len(untried)):
+            untried[word] = me.sets[_ALL, word]
+        for option in range(me.options.arms):
+            if has(untried, option):
+                me.option = option
+                for word in range(len(untried)):
+                    alike[word] = untried[word]
+                stumped = self.hold(luck)
+                worth = -np.inf if stumped else self.floor.utility(self.players, seat, me.spite)
+                add_to(me.deviating[checkpoint], alike, worth / draws)
+                for word in range(len(untried)):
+                    untried[word] &= ~alike[word]
+        me.option = -1
 
 
 def sampled_gains(
@@ -70,53 +125,45 @@ def sampled_gains(
     seed: int,
 ) -> Floats2:
     """What each seat would gain by its best option, at each checkpoint."""
-    dice, gains = Stream(state=0), np.zeros((len(bidders), len(rounds)))
-
-    def stand_in(bidder: Bidder, tree: BidTree, by_habit: bool) -> StandIn:
-        return StandIn(
-            tree=tree,
-            budget=tree.budget,
+    dice = Stream(state=0)
+    players = tuple(
+        StandIn(
+            tree=bidder.tree,
+            budget=bidder.tree.budget,
             noise=bidder.noise,
             dice=dice,
+            spite=bidder.spite,
             plays=bidder.cases.history[PLAYS:],
             habits=bidder.habits,
-            by_habit=by_habit,
+            by_habit=bool(bidder.hooks.on_bid),
+            options=tree,
+            sets=bit_rows(np.ones((3, tree.arms), np.bool_)),
+            staying=np.zeros(len(rounds)),
+            deviating=zeros(len(rounds), tree.arms),
         )
-
-    staying = [stand_in(each, each.tree, bool(each.hooks.on_bid)) for each in bidders]
-    for seat, (bidder, tree) in enumerate(zip(bidders, options, strict=True)):
-        values = []
-        for me, arms in ((staying[seat], 0), (stand_in(bidder, tree, False), tree.arms)):
-            players = (*staying[:seat], me, *staying[seat + 1 :])
-            trial = _Trial(floor=floor, players=players, seating=seating, rounds=rounds, seed=seed)
-            totals = np.zeros((len(rounds), max(arms, 1)))
-            _try(trial, seat, bidder.spite, arms > 0, totals.reshape(-1))
-            values.append(totals.max(axis=1))
-        gains[seat] = (values[1] - values[0]).clip(min=0)
-    return gains
+        for bidder, tree in zip(bidders, options, strict=True)
+    )
+    _try(_Trial(floor=floor, players=players, dice=dice, seating=seating, rounds=rounds, seed=seed))
+    gains = [me.deviating[:, : me.options.arms].max(axis=1) - me.staying for me in players]
+    return np.clip(gains, 0, None)
 
 
 @kernel
-def _try(trial: _Trial, seat: int, spite: float, deviating: bool, means: Floats) -> None:
-    """Add up the seat's utility: as it plays or, if deviating, with each of its arms."""
-    floor, players, dice = trial.floor, trial.players, trial.players[0].dice
-    arms = len(means) // len(trial.rounds)
+def _try(trial: _Trial) -> None:
+    floor, players, dice = trial.floor, trial.players, trial.dice
     for checkpoint in range(len(trial.rounds)):
         most = _LAST_DRAWS if checkpoint == len(trial.rounds) - 1 else _DRAWS
         draws = min(most, 20 + 4 * trial.rounds[checkpoint])
         for draw in range(draws):
             dice.state = trial.seed ^ (checkpoint * _LAST_DRAWS + draw) << 32
             floor.shuffle(trial.seating, dice)
-            for each in trial.seating:
-                players[each].checkpoint = checkpoint
-                players[each].draw_arm(trial.rounds[checkpoint])
-            state = dice.state
-            for arm in range(arms):
-                dice.state, stumped = state, False
-                players[seat].arm = arm if deviating else players[seat].arm
-                floor.hold(players)
-                for each in range(len(players)):
-                    stumped |= players[each].stumped != 0
-                    players[each].stumped = players[each].asked = False
-                worth = -np.inf if stumped and deviating else floor.utility(players, seat, spite)
-                means[checkpoint * arms + arm] += worth / draws
+            for seat in trial.seating:
+                players[seat].checkpoint = checkpoint
+                players[seat].draw_arm(trial.rounds[checkpoint])
+            luck = dice.state
+            trial.hold(luck)
+            for seat in range(len(players)):
+                worth = floor.utility(players, seat, players[seat].spite)
+                players[seat].staying[checkpoint] += worth / draws
+            for seat in range(len(players)):
+                trial.deviate(seat, luck, checkpoint, draws)

@@ -81,11 +81,10 @@ class Informant(Record):
             self.places[np.uint32(key)], self.keys[index] = self.count, key
             node = int(np.uint32(key) // np.uint32(tree.budget + 1))
             theirs = key - node * (tree.budget + 1)
-            first, last = tree.branches(node, theirs) if theirs < tree.budget else (0, 0)
             for word in range(tree.members.shape[1]):
                 arms = traced.witnesses[index, word] = tree.members[np.uint32(node), word]
-                for branch in range(first, last):
-                    arms &= ~tree.members[np.uint32(tree.child[np.uint32(branch)]), word]
+                if theirs < tree.budget:
+                    arms = tree.answering(node, theirs, theirs, word)
                 traced.arms[index, word] = arms
             traced.reward[index] = traced.share[index] = 0
         traced.reward[index] += reward * times

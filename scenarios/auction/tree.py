@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiled import Bits2, Flags, Ints, Longs, Record, Shorts, inline
-from ..compiled.vectors import bit_rows, has
+from ..compiled.vectors import Bits, bit_rows, has
 from ..errors import InputError
 from .strategies import ANY, decode
 
@@ -59,12 +59,21 @@ class BidTree(Record):
     def look_up(self, arm: int, mine: int, theirs: int) -> int:
         """An arm's answer at any state."""
         for index in range(self.move_bounds[theirs], self.move_bounds[theirs + 1]):
-            move = self.moves[index]
-            if (move >> 16 & ANY == mine or move >> 16 & ANY == ANY) and has(
-                self.makers[index], arm
-            ):
-                return int(move & ANY)
+            if _applies(self.moves[index], mine) and has(self.makers[index], arm):
+                return int(self.moves[index] & ANY)
         return theirs
+
+    @inline
+    def narrow(self, arms: Bits, mine: int, theirs: int, bid: int) -> None:
+        """Keep only those of a set of arms that give this answer, at any state."""
+        for word in range(len(arms)):
+            if arms[word]:
+                raising = alike = np.uint64(0)
+                for index in range(self.move_bounds[theirs], self.move_bounds[theirs + 1]):
+                    move, makers = self.moves[np.uint32(index)], self.makers[np.uint32(index), word]
+                    raising |= makers * np.uint64(_applies(move, mine))
+                    alike |= makers * np.uint64(_applies(move, mine) & (move & ANY == bid))
+                arms[word] &= ~raising if bid == theirs else alike
 
     @inline
     def follow(self, node: int, theirs: int, arm: int) -> tuple[int, int]:
@@ -77,6 +86,21 @@ class BidTree(Record):
             bid = int(self.bid[np.uint32(branch)]) if taken else bid
             child = below if taken else child
         return bid, child
+
+    @inline
+    def answering(self, node: int, theirs: int, bid: int, word: int) -> np.uint64:
+        """One word of the set of arms at a node that give this answer."""
+        arms = self.members[np.uint32(node), word]
+        first, last = self.branches(node, theirs)
+        for branch in range(np.uint32(first), np.uint32(last)):
+            taking = self.members[np.uint32(self.child[branch]), word]
+            arms &= taking if self.bid[branch] == bid else ~taking
+        return arms  # type: ignore[no-any-return]
+
+
+@inline
+def _applies(move: int, mine: int) -> bool:
+    return (move >> 16 & ANY == mine) | (move >> 16 & ANY == ANY)
 
 
 def grow_tree(moves: Longs, makes: NDArray[np.bool_], budget: int) -> BidTree:
