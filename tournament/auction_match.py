@@ -112,6 +112,10 @@ class AuctionMatch(Match, plays=DollarAuction):
             arms, arms if learns else self._games[player.position].arm_set(), learns
         )
 
+    @functools.cached_property
+    def _assessor(self) -> assessment.Assessor:
+        return assessment.Assessor(self.game, self._series, [*map(self._choices, self.players)])
+
     def play(self, until: int) -> None:
         while (status := series.play(self._series, until)) == series.CRAMPED:
             for bidder in self._bidders:
@@ -163,16 +167,14 @@ class AuctionMatch(Match, plays=DollarAuction):
     def log(self) -> MatchLog:
         logged, bidders = self.logged, self._bidders
         rounds = np.minimum(self.checkpoints[:logged], self.round)
-        choices = [self._choices(player) for player in self.players]
-        measures = assessment.assess(self.game, self._series, choices, rounds)
-        payoff, utility, regret, gain, exploit = measures
+        payoff, utility, regret, gain, exploit = self._assessor.measures(rounds)
         shares = np.array([bidder.cases.tally[:PLAYS] for bidder in bidders]).T / self.round
         simulated = len(bidders) > 2 or self.game.noise > 0
         estimated = simulated or any(player.hooks.on_bid for player in self.players)
         sampled = [0, logged // 2, logged - 1]
         details = {"auctions": self._series.samples[sampled], "auction rounds": rounds[sampled]}
         for seat, bidder in enumerate(bidders):
-            if choices[seat].learns:
+            if self._assessor.players[seat].learns:
                 plays = bidder.cases.history[PLAYS:, :logged]
                 counter = np.min_scalar_type(self.rounds)
                 details[f"arms {seat}"] = (plays[::2] + plays[1::2]).astype(counter)

@@ -16,19 +16,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import Floats2, Floats3, Longs
+from ..compiled import Floats, Floats2, Floats3, Longs, inline, kernel
 from .arms import ArmSet
 from .bidder import Bidder
 from .casebook import AUCTIONS, PLAYS, PROFIT, UTILITY
-from .deviations import BEST, HINDSIGHT, OWN, arm_totals, best_reply_total
+from .deviations import BEST, HINDSIGHT, OWN, Replies, arm_totals
 from .estimates import estimate_deviations
 from .game import DollarAuction, endings
-from .rules import Floor
 from .sampling import sampled_gains
 from .series import Series
 
 PAYOFF, WORTH, REGRET, GAIN, EXPLOIT = range(5)
 """The measures. WORTH is utility, and EXPLOIT the gain by any reply."""
+
+_NO_PLAYS = np.zeros((0, 0))
 
 
 class Choices(NamedTuple):
@@ -38,73 +39,119 @@ class Choices(NamedTuple):
     learns: bool
 
 
-def assess(game: DollarAuction, series: Series, players: list[Choices], rounds: Longs) -> Floats3:
-    """Each measure per round, by seat and checkpoint. `rounds` is how many each has behind it."""
-    bidders = series.bidders
-    measures = np.full((5, len(bidders), len(rounds)), np.nan)
-    for seat, me in enumerate(bidders):
-        history = me.cases.history[:, : len(rounds)]
-        measures[PAYOFF, seat] = history[PROFIT] / rounds
-        measures[WORTH, seat] = (history[UTILITY] + history[UTILITY + 1]) / rounds
-    if game.bidders > 2 or game.noise:
-        floor = Floor.of(game.stake, game.budget, game.bidders, game.payment == "all")
-        trees = [each.options.tree for each in players]
-        measures[GAIN] = sampled_gains(floor, bidders, trees, series.seating, rounds, series.seed)
-    else:
-        for seat in range(2):
-            _assess_duel(
-                bidders[seat],
-                bidders[1 - seat],
-                players[seat],
-                players[1 - seat].arms,
-                measures[:, seat],
-            )
-    if game.purse:
-        measures[REGRET] = np.nan
-    # Rounding must not turn an exact equilibrium into a tiny gap.
-    gains = measures[GAIN:]
-    gains[gains < 1e-12 * (game.stake + game.budget)] = 0
-    return measures
+class Assessor:
+    """Measures a series as it stands, as often as it is asked."""
+
+    def __init__(self, game: DollarAuction, series: Series, players: list[Choices]) -> None:
+        self.game, self.series, self.players = game, series, players
+        self._duels = []
+        if game.bidders == 2 and not game.noise:
+            both = list(zip(series.bidders, players, strict=True))
+            self._duels = [_Duel(*both[seat], *both[1 - seat]) for seat in range(2)]
+
+    def measures(self, rounds: Longs) -> Floats3:
+        """Each measure per round, by seat and checkpoint. Each has so many rounds behind it."""
+        game, series = self.game, self.series
+        measures = np.empty((len(series.bidders), 5, len(rounds)))
+        for me, own in zip(series.bidders, measures, strict=True):
+            _earnings(me.cases.history, own)
+        for duel, own in zip(self._duels, measures, strict=False):
+            duel.measure(own)
+        if not self._duels:
+            trees = [each.options.tree for each in self.players]
+            measures[:, GAIN] = sampled_gains(series, trees, rounds)
+        if game.purse:
+            measures[:, REGRET] = np.nan
+        # Rounding must not turn an exact equilibrium into a tiny gap.
+        gains = measures[:, GAIN:]
+        gains[gains < 1e-12 * (game.stake + game.budget)] = 0
+        return measures.swapaxes(0, 1)
 
 
-def _assess_duel(
-    me: Bidder, rival: Bidder, player: Choices, theirs: ArmSet, measures: Floats2
+class _Duel:
+    """One of two bidders, whose deviations can be priced without sampling."""
+
+    def __init__(self, me: Bidder, mine: Choices, rival: Bidder, theirs: Choices) -> None:
+        self.me, self.mine, self.rival, self.theirs = me, mine, rival, theirs
+        self.replies = None
+        if not rival.hooks.on_bid:
+            plays = rival.cases.history[PLAYS:]
+            self.replies = Replies.of(rival.tree, me.stake, me.tree.budget, me.spite, plays)
+
+    def measure(self, measures: Floats2) -> None:
+        me, mine, history = self.me, self.mine, self.me.cases.history
+        if not self.replies:
+            leading = np.empty(history.shape[1])
+            _leading(history, leading)
+            habits, tree = self.rival.habits, mine.options.tree
+            values = estimate_deviations(habits, tree, me.stake, me.spite, leading)
+            _against_habits(history, values, measures)
+            return
+        plays = history[PLAYS:]
+        options = own = self.totals(mine.options, plays if mine.learns else _NO_PLAYS)
+        if not (mine.learns or me.hooks.on_bid):
+            own = self.totals(mine.arms, plays)
+        _against_arms(me, mine.learns, options, own, self.replies.best_totals(), measures)
+
+    def totals(self, arms: ArmSet, plays: Floats2) -> Floats2:
+        finals, theirs = endings(arms, self.theirs.arms), self.rival.cases.history[PLAYS:]
+        return arm_totals(finals, self.me.stake, self.me.spite, theirs, plays)
+
+
+@inline
+def _rounds(history: Floats2, at: int) -> float:
+    return float(history[AUCTIONS, at] + history[AUCTIONS + 1, at])
+
+
+@inline
+def _coin(history: Floats2, at: int) -> float:
+    """The chance of starting. Until both players have started, it is as it was seen to be."""
+    followed, led = history[AUCTIONS, at] > 0, history[AUCTIONS + 1, at] > 0
+    return 0.5 if followed and led else 1.0 if led else 0.0
+
+
+@inline
+def _seen(history: Floats2, at: int) -> float:
+    """Without both strategies in full, the value of staying is the one that was seen."""
+    coin = _coin(history, at)
+    following = (1 - coin) * history[UTILITY, at] / max(history[AUCTIONS, at], 1.0)
+    return float(following + coin * history[UTILITY + 1, at] / max(history[AUCTIONS + 1, at], 1.0))
+
+
+@kernel
+def _earnings(history: Floats2, measures: Floats2) -> None:
+    for at in range(measures.shape[1]):
+        rounds = _rounds(history, at)
+        measures[PAYOFF, at] = history[PROFIT, at] / rounds
+        measures[WORTH, at] = (history[UTILITY, at] + history[UTILITY + 1, at]) / rounds
+        measures[REGRET, at] = measures[GAIN, at] = measures[EXPLOIT, at] = np.nan
+
+
+@kernel
+def _leading(history: Floats2, chances: Floats) -> None:
+    for at in range(len(chances)):
+        chances[at] = _coin(history, at)
+
+
+@kernel
+def _against_habits(history: Floats2, values: Floats2, measures: Floats2) -> None:
+    for at in range(measures.shape[1]):
+        staying = _seen(history, at)
+        measures[GAIN, at], measures[EXPLOIT, at] = values[0, at] - staying, values[1, at] - staying
+
+
+@kernel
+def _against_arms(
+    me: Bidder, learns: bool, options: Floats2, own: Floats2, replies: Floats2, measures: Floats2
 ) -> None:
-    count, budget = measures.shape[1], me.tree.budget
-    # Each of these has a row for the auctions that the rival started, then one for mine.
-    auctions, utility = (
-        me.cases.history[AUCTIONS : AUCTIONS + 2],
-        me.cases.history[UTILITY : UTILITY + 2],
-    )
-    rounds = np.maximum(auctions[0] + auctions[1], 1)
-    if me.hooks.on_bid or rival.hooks.on_bid:
-        # Without both strategies in full, the value of staying is the one that was seen,
-        # and until both players have started, the coin falls only as it was seen to.
-        seen = np.minimum(auctions, 1)
-        coin = seen / np.maximum(seen[0] + seen[1], 1)
-        halves = coin * utility / np.maximum(auctions, 1)
-        staying = halves[0] + halves[1]
-    if rival.hooks.on_bid:
-        values = estimate_deviations(rival.habits, player.options.tree, me.stake, me.spite, coin[1])
-        measures[GAIN:] = (values - staying)[:, :count]
-        return
-    plays, mine = rival.cases.history[PLAYS:], me.cases.history[PLAYS:]
-    finals = endings(player.options, theirs)
-    totals = (
-        arm_totals(finals, me.stake, me.spite, plays, mine if player.learns else mine[:0]) / rounds
-    )
-    replies = best_reply_total(theirs.tree, me.stake, budget, me.spite, plays) / rounds
-    regret = totals[HINDSIGHT, :count] - measures[WORTH]
-    measures[REGRET] = regret if player.learns else np.maximum(regret, 0)
-    best = totals[BEST]
-    if me.hooks.on_bid:
-        best = np.where(coin[0] == 0.5, best, totals[HINDSIGHT])
-        reply = coin[0] * replies[0] + coin[1] * replies[1]
-    else:
-        reply = (replies[0] + replies[1]) / 2
-        if not player.learns:
-            totals = (
-                arm_totals(endings(player.arms, theirs), me.stake, me.spite, plays, mine) / rounds
-            )
-        staying = totals[OWN] / rounds
-    measures[GAIN], measures[EXPLOIT] = (best - staying)[:count], (reply - staying)[:count]
+    history = me.cases.history
+    for at in range(measures.shape[1]):
+        rounds = _rounds(history, at)
+        regret = options[HINDSIGHT, at] / rounds - measures[WORTH, at]
+        measures[REGRET, at] = regret if learns else max(regret, 0.0)
+        coin, staying = 0.5, own[OWN, at] / rounds / rounds
+        if me.hooks.on_bid:
+            coin, staying = _coin(history, at), _seen(history, at)
+        best = options[BEST if coin == 0.5 else HINDSIGHT, at] / rounds
+        reply = (1 - coin) * (replies[0, at] / rounds) + coin * (replies[1, at] / rounds)
+        measures[GAIN, at], measures[EXPLOIT, at] = best - staying, reply - staying

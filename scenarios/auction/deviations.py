@@ -51,7 +51,7 @@ def _arm_totals(
         store(totals[OWN], at, mixed)
 
 
-class _Replies(Record):
+class Replies(Record):
     """Dynamic programming over an opponent's bid tree, from its leaves up and from the highest bids
     down. An arrival's value is that of the best further bid, once the opponent has bid its way
     there. The arrays hold a block of lanes for each node and for each arrival."""
@@ -63,6 +63,26 @@ class _Replies(Record):
     plays: Floats2
     mass: Floats
     values: Floats
+
+    @classmethod
+    def of(cls, tree: BidTree, stake: int, budget: int, spite: float, plays: Floats2) -> "Replies":
+        mass, values = np.empty(len(tree.members) * LANES), np.empty(len(tree.arrival_bid) * LANES)
+        return cls(
+            tree=tree,
+            stake=stake,
+            budget=budget,
+            spite=spite,
+            plays=plays,
+            mass=mass,
+            values=values,
+        )
+
+    def best_totals(self) -> Floats2:
+        """The totals of the best reply that may depend on the auction's history: one row for when
+        the opponent starts, and one for when the player does."""
+        totals = np.empty((2, self.plays.shape[1]))
+        _best_reply(self, totals)
+        return totals
 
     @inline
     def begin(self, node: int, at: int) -> None:
@@ -124,22 +144,8 @@ class _Replies(Record):
             self.offer(arrival, best, slope)
 
 
-def best_reply_total(
-    tree: BidTree, stake: int, budget: int, spite: float, plays: Floats2
-) -> Floats2:
-    """The totals of the best reply that may depend on the auction's history: one row for when the
-    opponent starts, and one for when the player does."""
-    totals = np.empty((2, plays.shape[1]))
-    mass, values = np.empty(len(tree.members) * LANES), np.empty(len(tree.arrival_bid) * LANES)
-    replies = _Replies(
-        tree=tree, stake=stake, budget=budget, spite=spite, plays=plays, mass=mass, values=values
-    )
-    _best_reply(replies, totals)
-    return totals
-
-
 @kernel
-def _best_reply(replies: _Replies, totals: Floats2) -> None:
+def _best_reply(replies: Replies, totals: Floats2) -> None:
     for at in range(0, totals.shape[1], LANES):
         for node in replies.tree.upward:
             replies.begin(node, at)

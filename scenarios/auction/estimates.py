@@ -134,14 +134,17 @@ def estimate_deviations(
     values = np.full((2, len(leading)), np.nan)
     if not habits.full:
         moves = habits.moves[: habits.used]
-        situations = np.unique(habits.first[moves[1:, STANCE] * habits.budget + moves[1:, THEIRS]])
+        firsts = habits.first[moves[:, STANCE] * habits.budget + moves[:, THEIRS]]
+        situations = (firsts == np.arange(len(moves)))[1:].nonzero()[0] + 1
         chance, unseen, reach = np.empty((3, habits.used * LANES))
         estimate = _Estimate(
             habits=habits,
             tree=tree,
             stake=stake,
             spite=spite,
-            order=situations[moves[situations, THEIRS].argsort(kind="stable")].astype(np.int64),
+            order=situations[moves[situations, THEIRS].argsort(kind="stable")].astype(
+                np.int64, copy=False
+            ),
             chance=chance,
             unseen=unseen,
             reach=reach,

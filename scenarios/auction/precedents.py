@@ -50,7 +50,12 @@ class Precedents(Record):
     @inline
     def recall(self, bidders: Sequence[Bidder], played: int, starter: int) -> int:
         """Put this round's questions to the agents, as far as its auction is known."""
+        if len(self.keys) == 1:
+            return UNKNOWN
         nodes, node = self.nodes, self.find(_key(_CHOICES, _choices(bidders, played, starter)))
+        # The loop would ask this too, but the processor would find out later how the coin fell.
+        if bidders[starter].hooks.on_bid:
+            node = self.find(_key(node, bidders[starter].ask(0, 0)))
         while nodes[node, _ASKED]:
             bid = bidders[nodes[node, _ASKED] - 1].ask(nodes[node, _MINE], nodes[node, _THEIRS])
             node = self.find(_key(node, bid))

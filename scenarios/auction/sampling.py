@@ -12,10 +12,10 @@ import numpy as np
 from ..compiled import Bits2, Floats, Floats2, Ints, Longs, Record, Stream, inline, kernel, outline
 from ..compiled.lanes import zeros
 from ..compiled.vectors import add_to, bit_rows, has
-from .bidder import Bidder
 from .casebook import PLAYS
 from .habits import BID, NEXT, Habits
 from .rules import Cursor, Floor
+from .series import Series
 from .tree import BidTree
 
 _DRAWS, _LAST_DRAWS = 200, 2_000
@@ -116,14 +116,7 @@ class _Trial(Record):
         me.option = -1
 
 
-def sampled_gains(
-    floor: Floor,
-    bidders: Sequence[Bidder],
-    options: Sequence[BidTree],
-    seating: Ints,
-    rounds: Longs,
-    seed: int,
-) -> Floats2:
+def sampled_gains(series: Series, options: Sequence[BidTree], rounds: Longs) -> Floats2:
     """What each seat would gain by its best option, at each checkpoint."""
     dice = Stream(state=0)
     players = tuple(
@@ -141,11 +134,14 @@ def sampled_gains(
             staying=np.zeros(len(rounds)),
             deviating=zeros(len(rounds), tree.arms),
         )
-        for bidder, tree in zip(bidders, options, strict=True)
+        for bidder, tree in zip(series.bidders, options, strict=True)
     )
+    budget = max(me.budget for me in players)
+    floor = Floor.of(series.floor.stake, budget, len(players), series.floor.all_pay)
+    seating, seed = series.seating, series.seed
     _try(_Trial(floor=floor, players=players, dice=dice, seating=seating, rounds=rounds, seed=seed))
     gains = [me.deviating[:, : me.options.arms].max(axis=1) - me.staying for me in players]
-    return np.clip(gains, 0, None)
+    return np.array(gains).clip(min=0)
 
 
 @kernel

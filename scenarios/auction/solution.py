@@ -8,7 +8,7 @@ import numpy as np
 from ..compiled import Longs2
 from ..compiled.lanes import zeros
 from ..zero_sum import Minimax, solve_zero_sum
-from .deviations import best_reply_total
+from .deviations import Replies
 from .game import ArmsLike, DollarAuction, StrategyLike
 from .rules import profit
 from .strategies import Strategy
@@ -88,9 +88,9 @@ def best_reply_value(game: DollarAuction, mix: Mapping[str, float], spite: float
     """
     plays = zeros(2 * len(mix), 1)
     plays[::2, 0] = list(mix.values())
-    total = best_reply_total(
+    total = Replies.of(
         game.arm_set(list(mix)).tree, game.stake, game.budget, float(spite), plays
-    )
+    ).best_totals()
     return float(total[:, 0].mean() / plays.sum())
 
 

@@ -39,8 +39,9 @@ def _compile(function: FunctionType, kinds: tuple[type, ...]) -> CFunc:
     # Code from different runs is linked by name, so each copy needs a name of its own.
     copy = FunctionType(function.__code__, function.__globals__)
     copy.__qualname__ = name
-    options = OPTIONS | {"forceinline": True}  # Into its wrapper, which saves a call.
-    hook = CFunc(copy, (arguments, types.int64), {}, options, Pipeline)
+    hook = CFunc(
+        copy, (arguments, types.int64), locals={}, options=dict(OPTIONS), pipeline_class=Pipeline
+    )
     if kinds[0].__module__.startswith("outbid."):
         hook._cache = SourceCache(name)
     hook.compile()
