@@ -39,7 +39,7 @@ def replay(
     if len(rounds) > MOST_ROUNDS_SHOWN:
         raise InputError(f"a replay shows up to {MOST_ROUNDS_SHOWN:,} rounds at a time")
     tournament = tournament or _rebuild(results, stored.names)
-    if tournament.key(stored.names) != stored.key:
+    if stored.key not in tournament.keys(stored.names):
         raise InputError(
             f"{label(stored.names)} can't be replayed: an agent, the game or Outbid has changed "
             "since it was played"
@@ -57,10 +57,10 @@ def replay(
     stored_payoffs = log.seat_curves["payoff"][:, checkpoint]
     stored_payoffs = np.where(np.isnan(stored_payoffs), log.seats["payoff"], stored_payoffs)
     if not np.allclose(earned, stored_payoffs, rtol=1e-6):
-        raise InputError(
-            f"{label(stored.names)} played differently this time: an agent uses randomness or "
-            "state that the seed doesn't control"
-        )
+        cause = "an agent uses randomness or state that the seed doesn't control"
+        if stored.key != tournament.key(stored.names):
+            cause = "an earlier version of Outbid played it; run the tournament again"
+        raise InputError(f"{label(stored.names)} played differently this time: {cause}")
     return story
 
 

@@ -149,25 +149,24 @@ class Tournament:
                 yield pool
 
     @functools.cached_property
-    def _common_key(self) -> str:
-        plan = self.plan
+    def _common_keys(self) -> list[str]:
+        """What all line-ups depend on, for each behaviour of the match model from the latest."""
+        plan, game = self.plan, self.scenario.identity()
         # Another's game has no version that can be trusted to change with its code.
         ours = plan.model.__module__.startswith("outbid.")
         code = "" if ours else pickling.digest((type(plan.game), plan.model))
-        return _hash(
-            [
-                self.scenario.identity(),
-                plan.model.behaviour,
-                code,
-                plan.rounds,
-                plan.seed,
-                plan.stop_chance,
-            ]
-        )
+        behaviours = [plan.model.behaviour, *range(1, plan.model.behaviour if ours else 0)]
+        terms = [code, plan.rounds, plan.seed, plan.stop_chance]
+        return [_hash([game, behaviour, *terms]) for behaviour in behaviours]
 
     def key(self, line_up: LineUp) -> str:
         """A hash of all that the line-up's matches depend on, but for the repetition."""
-        return _hash([self._common_key, *(self._identities.get(name) for name in line_up)])
+        return next(self.keys(line_up))
+
+    def keys(self, line_up: LineUp) -> Iterator[str]:
+        """Its key, and then those that earlier versions of Outbid gave it."""
+        identities = [self._identities.get(name) for name in line_up]
+        return (_hash([common, *identities]) for common in self._common_keys)
 
     def _setup(self, folder: Path, command: str | None, looks: int) -> Setup:
         game = self._seated

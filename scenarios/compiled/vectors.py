@@ -56,7 +56,8 @@ def total(values: Floats) -> float:
 @inline
 def total_of(values: Floats, arms: Bits) -> float:
     """The sum over a set of arms."""
-    sums = where(arms, 0, load(values, 0), 0.0)
+    # The product makes a plain read. A masked one would not be fetched ahead, driver after driver.
+    sums = where(arms, 0, 1.0, 0.0) * load(values, 0)
     for at in range(LANES, len(values), LANES):
         sums += where(arms, at, load(values, at), 0.0)
     return float(add_up(sums))

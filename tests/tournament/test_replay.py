@@ -4,6 +4,7 @@ import pytest
 
 import outbid
 from outbid.scenarios import Congestion, DollarAuction
+from outbid.tournament import AuctionMatch
 from support.runs import GAMBLER, start, write, write_roads
 
 
@@ -68,3 +69,17 @@ def test_a_match_that_the_seed_does_not_fix_is_refused(tmp_path):
 def test_a_match_that_is_not_there_is_bad_input(names, options, message):
     with pytest.raises(outbid.InputError, match=message):
         outbid.replay(run(None, ["elp", "oneill"])[1], *names, **options)
+
+
+def test_an_earlier_version_s_match_is_replayed_if_it_still_comes_out_the_same(
+    tmp_path, monkeypatch
+):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(AuctionMatch, "behaviour", AuctionMatch.behaviour - 1)
+        _, same = run(tmp_path / "same", ["elp", "random"])
+        earlier.setattr("outbid.tournament.match.match_seeds", lambda *_: (1, [2, 3]))
+        _, other = run(tmp_path / "other", ["elp", "random"])
+    assert list(outbid.replay(same, "elp", "random")) == list(range(1, 21))
+    with pytest.raises(outbid.InputError, match="an earlier version of Outbid played it"):
+        outbid.replay(other, "elp", "random")
+    assert run(tmp_path / "same", ["elp", "random"])[1].played == 2
