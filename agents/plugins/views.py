@@ -2,13 +2,20 @@
 
 import types
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, overload
+from typing import Any, NamedTuple, NoReturn, overload
 
 import numpy as np
 
 from ...scenarios.auction import DollarAuction
 from ...scenarios.auction.trace import settle
 from ...scenarios.compiled import Shorts2
+
+
+def _refuse(field: str) -> NoReturn:
+    raise AttributeError(
+        f"view.{field} can't be set, as the view is read-only; "
+        'keep what you need in its dict, as in view.memory["name"] = value'
+    )
 
 
 class Past(NamedTuple):
@@ -86,6 +93,9 @@ class View(NamedTuple):
     memory: dict[Any, Any]
     """Mine to fill. It lasts for one match."""
 
+    def __setattr__(self, field: str, value: object) -> NoReturn:
+        _refuse(field)
+
     @property
     def started(self) -> bool:
         """Whether I was the first to move in this auction."""
@@ -147,6 +157,9 @@ class RouteView(NamedTuple):
     rng: np.random.Generator
     memory: dict[Any, Any]
     """This driver's to fill. It lasts for one match."""
+
+    def __setattr__(self, field: str, value: object) -> NoReturn:
+        _refuse(field)
 
 
 class SeatView(NamedTuple):
