@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from .leaderboards import Leaderboard
+from .leaderboards.measures import measure
 from .leaderboards.scores import Scores
 from .scenarios import InputError
 from .tournament import Results, Tournament
@@ -18,7 +20,9 @@ _DOUBT = 0.9
 """Of the variance of an unsettled difference, the share whose line-ups get more repetitions."""
 
 
-def settle(tournament: Tournament, most: int | None = None, **arguments: Any) -> Results:
+def settle(
+    tournament: Tournament, most: int | None = None, rank_by: str = "payoff", **arguments: Any
+) -> Results:
     """Run a tournament until its scores are in a clear order, or can't be brought into one.
 
     After each look, the line-ups that leave two neighbours unseparated have their repetitions
@@ -28,8 +32,11 @@ def settle(tournament: Tournament, most: int | None = None, **arguments: Any) ->
     Args:
         tournament: Its repetitions are the least that each line-up gets, and at least 5 are played.
         most: The most repetitions of one line-up. The default is 16 times the least.
+        rank_by: The measure whose order to settle. A rating has no interval, so the mean that it
+            rests on is settled in its place.
         **arguments: Those of `Tournament.run`.
     """
+    column = measure(measure(rank_by).rests_on or rank_by).column
     rotation = tournament.scenario.rotation()
     least = max(tournament.options.repetitions, 5 * rotation)
     most = 16 * least if most is None else most - most % rotation
@@ -46,7 +53,7 @@ def settle(tournament: Tournament, most: int | None = None, **arguments: Any) ->
                 **arguments, repetitions=lambda line_up: counts.get(line_up, least), looks=looks
             )
             played += results.played
-            wanted = _deciding(Scores(results.payoffs, "payoff", *results.design))
+            wanted = _deciding(Leaderboard(results).scores[column])
             more = {
                 line_up: min(2 * counts.get(line_up, least), most)
                 for line_up in results.line_ups

@@ -63,10 +63,12 @@ def run(
         extra += outbid.submissions(submissions, taken)
     tournament = file.tournament(*extra, **given)
     out = out or Path("results", Path(source).stem)
-    measure(rank_by)
+    by = measure(rank_by)
     play = tournament.run
     if until_settled or most_repetitions:
-        play = functools.partial(outbid.settle, tournament, most_repetitions)
+        play = functools.partial(outbid.settle, tournament, most_repetitions, rank_by)
+        if by.rests_on:
+            print(f"{by.title} has no interval, so {by.rests_on} is settled.", file=sys.stderr)
     command = shlex.join(["outbid", *sys.argv[1:]])
     with locked(out), resumable():
         last = _last_run(out)

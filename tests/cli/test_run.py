@@ -65,3 +65,17 @@ def test_agent_files_enter_and_an_edited_one_plays_again(command):
 def test_list_describes_every_agent_and_preset(command):
     starts = {line.split(" ")[0] for line in command("list").out.splitlines()}
     assert starts >= {*BUILT_INS, *presets()}
+
+
+@pytest.mark.parametrize(
+    ("measure", "matches"),
+    [("payoff", 10), ("alpha-rank", 10), ("win-rate", 10), ("elo", 10), ("utility", 5)],
+)
+def test_the_order_that_is_settled_is_the_one_that_ranks(command, measure, matches):
+    # Spite changes nothing in a random player but its utility.
+    twin = '[[entrants]]\nagent = "random"\n'
+    Path("t.toml").write_text(f'[auction]\n{twin}{twin}name = "twin"\nspite = 1\n')
+    sizes = ["--rounds", 200, "--repetitions", 5, "--most-repetitions", 10, "--workers", 1]
+    done = command("run", "t.toml", *sizes, "--rank-by", measure)
+    assert f"Played {matches} new matches" in done.err
+    assert ("has no interval" in done.err) == (measure in ("alpha-rank", "elo"))

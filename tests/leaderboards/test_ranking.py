@@ -114,6 +114,11 @@ def test_settling_stops_at_once_when_the_order_is_clear():
     assert outbid.settle(tournament, workers=1).played == 6
 
 
+def test_settling_by_a_measure_that_nobody_has_stops_at_once():
+    tournament = outbid.Tournament(DollarAuction(noise=0.1), ["elp", "exp3"], repetitions=5)
+    assert outbid.settle(tournament, rank_by="regret", workers=1).played == 5
+
+
 def test_repeated_looks_separate_equals_no_more_often_than_one_look():
     rng, flukes = np.random.default_rng(2), np.zeros(2)
     for _ in range(300):
