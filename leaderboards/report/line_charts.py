@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ...scenarios.compiled import Floats2
 from ...scenarios.errors import InputError
 from .chart import Chart, Spec, columns, labels, numbers, quantity
-from .looks import GREY, Look
+from .looks import GREY, LONGEST_LABEL, Look
 
 _GUIDE_DASHES = ([5, 3], [1.5, 2.5], [7, 2, 2, 2])
 _MOST_MARKS = 60
@@ -72,7 +72,7 @@ def lines(
     names = [f"{each.name} (estimated)" if each.estimated else each.name for each in series]
     encoding = {"x": quantity("x", x, **across), "y": quantity("y", y, **up)}
     spec = {"height": 250, "params": [labels("names", names)], "encoding": encoding}
-    band, *layers = _layers(series, steps)
+    band, *layers = _layers(series, _legend(names), steps)
     layers = [band] * bool(np.isfinite(whole[2:]).any()) + layers
     return Chart(title, reading, spec | data | {"layer": layers})
 
@@ -112,7 +112,21 @@ def _log_axis(values: Floats2, tight: bool, reach: float = 0) -> tuple[Spec, flo
     return {"scale": scale, "axis": {"values": ticks, "labelExpr": label}}, ticks[0]
 
 
-def _layers(series: list[Line], steps: bool) -> list[Spec]:
+def _legend(names: list[str]) -> Spec:
+    """In two columns where they fit. Vega would let the second run off a phone's screen."""
+    column = min(6 * max(map(len, names)), LONGEST_LABEL) + 25
+    return {
+        "title": None,
+        "labelExpr": "names[datum.value]",
+        "columns": {"expr": f"width < {2 * column} ? 1 : 2"},
+        "columnPadding": 14,
+        "symbolSize": 90,
+        "symbolOpacity": 1,
+        "symbolLimit": 64,
+    }
+
+
+def _layers(series: list[Line], legend: Spec, steps: bool) -> list[Spec]:
     colours, shapes, dashes, guides = [], [], [], 0
     for index, each in enumerate(series):
         look = each.look or (Look(GREY) if each.guide else Look.number(index - guides))
@@ -121,18 +135,16 @@ def _layers(series: list[Line], steps: bool) -> list[Spec]:
         dashes.append(_GUIDE_DASHES[guides % len(_GUIDE_DASHES)] if each.guide else [1, 0])
         guides += each.guide
 
-    def by_series(values: Sequence[object], legend: Spec) -> Spec:
+    def by_series(values: Sequence[object]) -> Spec:
         scale = {"domain": list(range(len(series))), "range": values}
         return {"field": "series", "type": "nominal", "scale": scale, "legend": legend}
 
-    key: Spec = {"title": None, "labelExpr": "names[datum.value]", "columns": 2, "symbolSize": 90}
-    key |= {"symbolOpacity": 1, "symbolLimit": 64, "columnPadding": 14}
     tooltip = [
         {"field": "name", "title": "Line"},
         {"field": "x", "type": "quantitative", "format": ",.7~g"},
         {"field": "value", "type": "quantitative", "title": "y", "format": ",.5~g"},
     ]
-    colour = by_series(colours, key)
+    colour = by_series(colours)
     return [
         {
             "mark": {"type": "area", "opacity": 0.18 if len(series) <= 5 else 0.1},
@@ -140,14 +152,14 @@ def _layers(series: list[Line], steps: bool) -> list[Spec]:
         },
         {
             "mark": {"type": "line", "interpolate": "step-after" if steps else "linear"},
-            "encoding": {"stroke": colour, "strokeDash": by_series(dashes, key)},
+            "encoding": {"stroke": colour, "strokeDash": by_series(dashes)},
         },
         {
             "mark": {"type": "point", "size": 36, "strokeWidth": 1.5},
             "encoding": {
                 "stroke": colour,
                 "fill": colour,
-                "shape": by_series(shapes, key),
+                "shape": by_series(shapes),
                 "fillOpacity": {"condition": {"test": "datum.hollow", "value": 0}, "value": 1},
                 "opacity": {"condition": {"test": "datum.marked", "value": 1}, "value": 0},
                 "tooltip": tooltip,

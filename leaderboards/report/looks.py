@@ -18,6 +18,8 @@ _SHAPES = {
 GREY = "#868c94"
 DISTINCT = len(_COLOURS)
 """How many lines one chart can tell apart by colour."""
+LONGEST_LABEL = 170
+"""In a legend, in points."""
 
 
 class Look(NamedTuple):
@@ -51,6 +53,6 @@ def theme(name: Literal["light", "dark"]) -> dict[str, Any]:
         "text": {"color": ink},
         "rule": {"color": ink},
         "axis": text | {"gridColor": faint, "domainColor": GREY, "tickColor": GREY},
-        "legend": text | {"orient": "bottom", "titleLimit": 320, "labelLimit": 170},
+        "legend": text | {"orient": "bottom", "titleLimit": 320, "labelLimit": LONGEST_LABEL},
         "title": {"anchor": "start", "color": ink, "subtitleColor": ink, "offset": 12},
     }

@@ -103,6 +103,17 @@ def test_a_network_of_three_seats_fits_a_dark_phone(visit, network):
     assert f"× {network.table['entrant'][0]}" in tab.locator("option:checked").text_content()
 
 
+@pytest.mark.parametrize(("width", "columns"), [(390, 1), (1280, 2)])
+def test_a_legend_has_the_columns_that_fit(visit, play, width, columns):
+    entrants = [outbid.entrant("escalator", name=f"a-long-named-{n}") for n in range(3)]
+    plot = visit(play(DollarAuction(), entrants), width).locator("#field [data-chart=nash-gap] svg")
+    labels = [each.bounding_box() for each in plot.locator(".role-legend text").all()]
+    frame = plot.bounding_box()
+    assert max(each["x"] + each["width"] for each in labels) <= frame["x"] + frame["width"]
+    assert max(each["y"] + each["height"] for each in labels) <= frame["y"] + frame["height"]
+    assert len({round(each["x"] / 50) for each in labels}) == columns
+
+
 def test_hostile_names_and_errors_stay_text(visit, play, tmp_path):
     file = tmp_path / "broken.py"
     file.write_text(f"def bid(view):\n    raise ValueError({HOSTILE[1]!r})\n")
