@@ -18,6 +18,7 @@ from ..scenarios.errors import InputError, at, unknown
 from ..tournament import Results
 from ..tournament.store import locked
 from . import sheets, terminal
+from .files import write_all
 from .leaderboard import Leaderboard
 from .measures import MEASURES, measure
 from .scores import Scores, clearly_above, places
@@ -159,7 +160,7 @@ class CombinedBoard(Standings):
     def __rich__(self) -> rich.console.Group:
         return terminal.render(self, [terminal.table(sheet) for sheet in self.sheets])
 
-    def write(self, folder: str | os.PathLike[str]) -> None:
-        """Write overall.csv, .md, .tex and .json."""
+    def write(self, folder: str | os.PathLike[str]) -> list[Path]:
+        """Write overall.csv, .md, .tex and .json, and return their paths."""
         with locked(Path(folder)):
-            self._export(Path(folder), "overall")
+            return write_all(Path(folder), self._exports("overall"))

@@ -15,8 +15,8 @@ from ..tournament import Results
 from ..tournament.link_flows import links_kept
 from ..tournament.schedule import label
 from ..tournament.store import locked
-from . import ratings, sheets, terminal
-from .files import as_csv, write_text
+from . import leftovers, ratings, sheets, terminal
+from .files import as_csv, write_all
 from .measures import MEASURES, Measure, measure
 from .report import Chart, Gallery, page
 from .scores import Scores, clearly_above, places
@@ -242,21 +242,26 @@ class Leaderboard(Standings):
         """
         return Gallery(self).chart(name, *line_up)
 
-    def write(self, folder: str | os.PathLike[str]) -> None:
-        """Write the leaderboard in each format, the tables behind it as CSV, and the report."""
+    def write(self, folder: str | os.PathLike[str]) -> list[Path]:
+        """Write the leaderboard in each format, the tables behind it as CSV, and the report.
+
+        Returns their paths. What Outbid derived there from other results is removed.
+        """
+        folder = Path(folder)
         tables = {
-            "payoffs": self.payoffs,
-            "convergence": self.counted(self.results.convergence),
-            "learning": self.counted(self.results.learning),
-            "faults": self.faults,
+            "payoffs.csv": self.payoffs,
+            "convergence.csv": self.counted(self.results.convergence),
+            "learning.csv": self.counted(self.results.learning),
+            "faults.csv": self.faults,
         }
-        if "map" in self.results.setup.facts:
-            tables["flows"] = self.counted(self.results.flows)
-        with locked(Path(folder)):
-            self._export(Path(folder), "leaderboard")
-            for name, table in tables.items():
-                write_text(Path(folder, f"{name}.csv"), as_csv(table))
-            write_text(Path(folder, "report.html"), page.page(self))
+        if is_network := "map" in self.results.setup.facts:
+            tables["flows.csv"] = self.counted(self.results.flows)
+        with locked(folder):
+            files = write_all(folder, self._exports("leaderboard"))
+            files += write_all(folder, {name: as_csv(table) for name, table in tables.items()})
+            files += write_all(folder, {"report.html": page.page(self)})
+            leftovers.keep_only(self.results, folder, [folder / "flows.csv"] * is_network)
+        return files
 
 
 BoardLike = Results | Leaderboard | str | os.PathLike[str]

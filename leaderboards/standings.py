@@ -3,14 +3,13 @@
 import abc
 import functools
 import json
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import rich.console
 
 from . import markup, terminal
-from .files import as_csv, write_text
+from .files import as_csv
 from .measures import Measure
 from .sheets import Sheet
 
@@ -93,11 +92,14 @@ class Standings(abc.ABC):
         text = json.dumps(document, indent=2, allow_nan=False)
         return text.replace("<", r"\u003c") + "\n"  # Safe to paste into a page's script.
 
-    def _export(self, folder: Path, name: str) -> None:
-        write_text(folder / f"{name}.csv", as_csv(self.table))
-        write_text(folder / f"{name}.md", self.to_markdown())
-        write_text(folder / f"{name}.tex", self.to_latex())
-        write_text(folder / f"{name}.json", self.to_json())
+    def _exports(self, name: str) -> dict[str, str]:
+        """The board in each format, by the name of its file."""
+        return {
+            f"{name}.csv": as_csv(self.table),
+            f"{name}.md": self.to_markdown(),
+            f"{name}.tex": self.to_latex(),
+            f"{name}.json": self.to_json(),
+        }
 
 
 def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:

@@ -50,7 +50,9 @@ def report(
     import rich.console
 
     import outbid
-    from outbid.leaderboards.report import Gallery
+
+    from ..leaderboards import leftovers
+    from ..leaderboards.report import Gallery
 
     board: outbid.Leaderboard | outbid.CombinedBoard
     if len(folders) == 1:
@@ -65,10 +67,15 @@ def report(
             raise outbid.InputError("--run needs a single folder, since each numbers its own runs")
         results = {name: outbid.Results(folder) for name, folder in _named(folders).items()}
         board, home = outbid.CombinedBoard(results, rank_by, without or ()), Path("results/overall")
-    out = out or (home / _without(board.without) if board.without else home)
-    board.write(out)
-    if charts and isinstance(board, outbid.Leaderboard):
-        Gallery(board).save(out / "charts", charts)
+    is_aside = bool(board.without) and not out
+    out = out or (home / _without(board.without) if is_aside else home)
+    files = board.write(out)
+    if isinstance(board, outbid.Leaderboard):
+        pictures = Gallery(board).save(out / "charts", charts) if charts else []
+        # These would outlast the next board that is written to the folder around them.
+        around, extras = (home, files + pictures) if is_aside else (out, pictures)
+        if extras:
+            leftovers.keep_only(board.results, around, extras)
     if form:
         print(getattr(board, f"to_{form}")(), end="")
     else:
@@ -80,7 +87,7 @@ def report(
 
 def _named(folders: list[Path]) -> dict[str, Path]:
     """Each folder by its name or, if two have the same, by as much of its path as differs."""
-    from outbid.scenarios import InputError
+    from ..scenarios import InputError
 
     paths = [folder.resolve() for folder in folders]
     for folder, path in zip(folders, paths, strict=True):

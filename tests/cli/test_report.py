@@ -13,7 +13,7 @@ def played(command):
 
 
 def files(folder):
-    return {f.name: f.read_bytes() for f in Path(folder).glob("*.*") if f.suffix != ".html"}
+    return {f.name: f.read_bytes() for f in Path(folder).glob("[!.]*.*") if f.suffix != ".html"}
 
 
 def test_the_tables_are_rebuilt_from_the_store_alone(command, played):
@@ -33,6 +33,49 @@ def test_a_partial_or_earlier_board_leaves_the_full_one_alone(command, played):
     assert files("out/run-1")["leaderboard.csv"] != before["leaderboard.csv"]
     names = pd.read_csv("out/without-elp+oneill/leaderboard.csv")["entrant"]
     assert set(names) == {"threshold-elp", "malicious", "escalator"}
+
+
+def test_a_reused_folder_keeps_nothing_of_other_results(command, played):
+    fresh = set(Path("out").rglob("*"))
+    command("run", "pigou", "--out", "out", "--self-play", *SHORT)
+    command("report", "out", "--charts", "svg")
+    command("report", "out", "--without", "elp", "--charts", "svg")
+    derived = set(Path("out").rglob("*"))
+    names = ["flows.csv", "charts/cost.svg", "without-elp/flows.csv", "without-elp/charts"]
+    assert {Path("out", name) for name in names} <= derived
+    command("run", "pigou", "--out", "out", "--self-play", *SHORT)
+    assert set(Path("out").rglob("*")) == derived
+    command("run", "--out", "out", *SHORT)
+    assert set(Path("out").rglob("*")) == fresh
+
+
+def test_a_reused_folder_keeps_all_that_the_user_wrote_or_placed(command, played):
+    command("report", "out", "--without", "elp")
+    command("report", "out", "--without", "oneill", "--out", "out/without-oneill")
+    command("report", "out", "--run", 1, "--without", "elp")
+    own = [Path("out", name) for name in ("flows.csv", "without-elp/a", "without-elp/faults.csv")]
+    for file in own:
+        file.write_text("mine")
+    command("run", "--out", "out", "--seed", 2, *SHORT)
+    assert [file.read_text() for file in own] == ["mine"] * 3
+    boards = {file.parent.as_posix() for file in Path("out").rglob("leaderboard.csv")}
+    assert boards == {"out", "out/without-oneill", "out/run-1/without-elp"}
+
+
+def test_a_partial_board_that_was_moved_away_and_linked_stays(command, played):
+    command("report", "out", "--without", "elp")
+    Path("out/without-elp").symlink_to(Path("out/without-elp").rename("kept").absolute())
+    before = files("kept")
+    command("run", "--out", "out", "--seed", 2, *SHORT)
+    assert files("kept") == before
+
+
+@pytest.mark.parametrize("damage", ["", "[]", '{"results": 1, "files": 2}'])
+def test_a_damaged_list_of_derived_files_removes_nothing(command, played, damage):
+    command("report", "out", "--without", "elp")
+    Path("out/.derived.json").write_text(damage)
+    assert command("run", "--out", "out", "--seed", 2, *SHORT).status == 0
+    assert Path("out/without-elp/leaderboard.csv").exists()
 
 
 def test_an_entrants_name_is_no_path(command):
