@@ -14,6 +14,10 @@ from .looks import GREY, LONGEST_LABEL, Look
 
 _GUIDE_DASHES = ([5, 3], [1.5, 2.5], [7, 2, 2, 2])
 _MOST_MARKS = 60
+_AXIS = 65
+"""The width of the y axis with its title, in points."""
+_ROOM = {"name": "room", "expr": "width", "react": False}
+"""The width as given. A legend that followed the fitted width would outgrow the fitted height."""
 
 
 class Line(NamedTuple):
@@ -71,7 +75,7 @@ def lines(
     data["transform"].append({"calculate": "names[datum.series]", "as": "name"})
     names = [f"{each.name} (estimated)" if each.estimated else each.name for each in series]
     encoding = {"x": quantity("x", x, **across), "y": quantity("y", y, **up)}
-    spec = {"height": 250, "params": [labels("names", names)], "encoding": encoding}
+    spec = {"height": 250, "params": [labels("names", names), _ROOM], "encoding": encoding}
     band, *layers = _layers(series, _legend(names), steps)
     layers = [band] * bool(np.isfinite(whole[2:]).any()) + layers
     return Chart(title, reading, spec | data | {"layer": layers})
@@ -118,7 +122,7 @@ def _legend(names: list[str]) -> Spec:
     return {
         "title": None,
         "labelExpr": "names[datum.value]",
-        "columns": {"expr": f"width < {2 * column} ? 1 : 2"},
+        "columns": {"expr": f"room < {_AXIS + 2 * column} ? 1 : 2"},
         "columnPadding": 14,
         "symbolSize": 90,
         "symbolOpacity": 1,

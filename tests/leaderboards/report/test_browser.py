@@ -103,7 +103,7 @@ def test_a_network_of_three_seats_fits_a_dark_phone(visit, network):
     assert f"× {network.table['entrant'][0]}" in tab.locator("option:checked").text_content()
 
 
-@pytest.mark.parametrize(("width", "columns"), [(390, 1), (1280, 2)])
+@pytest.mark.parametrize(("width", "columns"), [(390, 1), (430, 1), (1280, 2)])
 def test_a_legend_has_the_columns_that_fit(visit, play, width, columns):
     entrants = [outbid.entrant("escalator", name=f"a-long-named-{n}") for n in range(3)]
     plot = visit(play(DollarAuction(), entrants), width).locator("#field [data-chart=nash-gap] svg")
