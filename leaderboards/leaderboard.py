@@ -4,6 +4,7 @@ import functools
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,13 @@ from .report import Chart, Gallery, page
 from .scores import Scores, clearly_above, places
 from .sheets import Sheet, listed
 from .standings import Standings
+
+
+class Baseline(NamedTuple):
+    name: str
+    score: float
+    place: int
+    """How many entrants stand above it."""
 
 
 class Leaderboard(Standings):
@@ -129,12 +137,19 @@ class Leaderboard(Standings):
         return faults[~faults["entrant"].isin(self.without)]
 
     @property
+    def baseline(self) -> Baseline | None:
+        """The game's line to beat, such as never bidding, if it has one and scores rank."""
+        if not self.results.setup.baseline or self.rank_by.column != "score":
+            return None
+        name, score = self.results.setup.baseline
+        return Baseline(name, score, int((self.ranked["score"] >= score).sum()))
+
+    @property
     def heading(self) -> tuple[str, str]:
-        setup, matches = (
-            self.results.setup,
-            len(self.payoffs[["lineup", "repetition"]].drop_duplicates()),
-        )
-        length = f"{setup.options['rounds']:,} rounds"
+        setup = self.results.setup
+        matches = sum(self.results.stored(each).repetitions for each in self.line_ups)
+        rounds = setup.options["rounds"]
+        length = f"{rounds:,} round{'s' * (rounds != 1)}"
         if chance := setup.options.get("stop_chance"):
             length = f"up to {length}, with a chance of {chance:g} to stop after each"
         played = f"{matches:,} match{'es' * (matches != 1)} of {length}"

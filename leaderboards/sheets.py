@@ -1,4 +1,4 @@
-"""Standings as tables of plain text, which the terminal, Markdown and LaTeX each dress."""
+"""Standings as tables of plain text, which the terminal, HTML, Markdown and LaTeX each dress."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -31,6 +31,11 @@ def intervals(lows: Iterable[float], highs: Iterable[float], form: str = ".3f") 
     return Column("95% interval", texts)
 
 
+def ranks(table: pd.DataFrame) -> Column:
+    places = zip(table["rank"], table["rank"].duplicated(keep=False), strict=True)
+    return Column("Rank", ["" if pd.isna(rank) else f"{'=' * tie}{rank}" for rank, tie in places])
+
+
 def names(table: pd.DataFrame) -> Column:
     return Column("Entrant", list(table["entrant"]), is_number=False)
 
@@ -48,13 +53,11 @@ def headline(
     """
     other = by if by and by.column != "score" else None
     prefix, form = (f"{other.column}_", other.form) if other else ("", ".3f")
-    tied = table["rank"].duplicated(keep=False)
-    ranks = zip(table["rank"], tied, strict=True)
     interval = [intervals(table[f"{prefix}low"], table[f"{prefix}high"], form)]
     more = measured(table, extra)
-    contested = bool(tied.iloc[:1].any() and table["chance_first"].notna().all())
+    contested = bool((table["rank"] == 1).sum() > 1 and table["chance_first"].notna().all())
     return [
-        Column("Rank", ["" if pd.isna(rank) else f"{'=' * tie}{rank}" for rank, tie in ranks]),
+        ranks(table),
         names(table),
         numbers("Score", table["score"]),
         *(more + interval if other else interval + more),

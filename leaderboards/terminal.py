@@ -58,9 +58,8 @@ def render(board: "Standings", tables: list[Table]) -> Group:
 
 def leaderboard(board: "Leaderboard") -> Group:
     (first, *views), rule = board.sheets, None
-    if (baseline := board.results.setup.baseline) and board.rank_by.column == "score":
-        name, score = baseline
-        rule = int((board.ranked["score"] >= score).sum())
+    if board.baseline:
+        name, score, rule = board.baseline
         line = {"Entrant": f"── {name} ──", "Score": f"{score:.3f}"}
         for column in first:
             column.cells.insert(rule, line.get(column.heading, ""))

@@ -28,13 +28,13 @@ _ROOM = 30_000_000
 
 
 def page(board: "Leaderboard") -> str:
-    gallery, results = Gallery(board), board.results
-    setup = results.setup
+    gallery = Gallery(board)
     return _template("report.html").render(
         table.context(board, gallery.looks),
-        setup=setup,
+        setup=board.results.setup,
         entrants=len(gallery.places),
-        matches=sum(results.stored(each).repetitions for each in board.line_ups),
+        played=board.heading[1],
+        faults=board.faults.to_numpy().tolist(),
         ranking={"rank_by": board.rank_by.name}
         | ({"without": board.without} if board.without else {}),
         data=base64.b64encode(gzip.compress(_data(gallery).encode(), 4, mtime=0)).decode(),
@@ -44,7 +44,9 @@ def page(board: "Leaderboard") -> str:
 
 def notebook_table(board: "Leaderboard") -> str:
     return _template("notebook.html").render(
-        table.context(board, Gallery(board).looks), setup=board.results.setup
+        table.context(board, Gallery(board).looks),
+        title=board.heading[0],
+        faults=board.disqualifications,
     )
 
 

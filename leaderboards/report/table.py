@@ -1,11 +1,10 @@
 """The leaderboard's cells, for the page and for a notebook."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import pandas as pd
-
-from ..measures import MEASURES
+from .. import sheets
+from ..measures import MEASURES, Measure
 from .looks import Look
 
 if TYPE_CHECKING:
@@ -34,42 +33,44 @@ class Heading(NamedTuple):
 
 
 def context(board: "Leaderboard", looks: Mapping[str, Look]) -> dict[str, Any]:
-    """What the table's template needs. A column in which nothing is known is left out."""
-    ranked = board.ranked
-    known = {column for column in ranked if ranked[column].notna().any()}
-    views = {name: each for name, each in MEASURES.items() if each.column in known}
-    headings = {
-        each.column: Heading(each.title, each.meaning, each.sign) for each in views.values()
-    }
-    first = f"its chance of truly being first by {board.rank_by.title.lower()}"
-    extras = {
-        "low": Heading("95% interval", "where the score would lie with endless repetitions"),
-        "chance_first": Heading("Chance first", first),
-    }
-    headings = {"score": headings.get("score")} | extras | headings  # type: ignore[assignment]
-    headings = {column: heading for column, heading in headings.items() if column in known}
-    forms = {each.column: each.form for each in views.values()} | {"chance_first": ".0%"}
-    leaders = {each.column: set(board.leaders.get(name, [])) for name, each in views.items()}
-
-    def cell(row: Mapping[Any, Any], column: str) -> Cell:
-        if pd.isna(value := row[column]):
-            return Cell()
-        if column == "low":
-            return Cell(f"{value:z.3f} to {row['high']:z.3f}", value)
-        return Cell(
-            format(value, f"z{forms[column]}"), value, row["entrant"] in leaders.get(column, ())
+    """What the table's template needs."""
+    ranked, columns = board.ranked, _columns(board)
+    rows = [
+        Row(Cell(rank, place) if rank else Cell(), name, looks[name], cells)
+        for place, (rank, name, *cells) in enumerate(
+            zip(sheets.ranks(ranked).cells, ranked["entrant"], *columns.values(), strict=True)
         )
+    ]
+    if rows and (baseline := board.baseline):
+        cells = [Cell(f"{baseline.score:.3f}", baseline.score), *[Cell()] * (len(columns) - 1)]
+        rows.insert(baseline.place, Row(Cell("", baseline.place - 0.5), baseline.name, None, cells))
+    return {"headings": [*columns], "rows": rows, "notes": board.notes}
 
-    rows: list[Row] = []
-    tied = ranked["rank"].duplicated(keep=False)
-    for row, shared in zip(ranked.to_dict("records"), tied, strict=True):
-        rank = Cell() if pd.isna(row["rank"]) else Cell(f"{'=' * shared}{row['rank']}", len(rows))
-        cells = [cell(row, column) for column in headings]
-        rows.append(Row(rank, row["entrant"], looks[row["entrant"]], cells))
-    if rows and (baseline := board.results.setup.baseline) and board.rank_by.column == "score":
-        name, score = baseline
-        place = int((ranked["score"] >= score).sum())
-        cells = [Cell(format(score, forms["score"]), score), *[Cell()] * (len(headings) - 1)]
-        rows.insert(place, Row(Cell("", place - 0.5), name, None, cells))
-    faults = board.faults.to_numpy().tolist()
-    return {"headings": [*headings.values()], "rows": rows, "notes": board.notes, "faults": faults}
+
+def _columns(board: "Leaderboard") -> dict[Heading, list[Cell]]:
+    """Those after the entrant's name. One in which nothing is known is left out."""
+    ranked = board.ranked
+
+    def cells(key: str, texts: sheets.Column, leaders: Collection[str] = ()) -> list[Cell]:
+        rows = zip(texts.cells, ranked[key].tolist(), ranked["entrant"], strict=True)
+        return [
+            Cell(text, value, name in leaders) if text else Cell() for text, value, name in rows
+        ]
+
+    def view(by: Measure) -> tuple[Heading, list[Cell]]:
+        texts = sheets.numbers(by.title, ranked[by.column], by.form)
+        leaders = set(board.leaders.get(by.name, ()))
+        return Heading(by.title, by.meaning, by.sign), cells(by.column, texts, leaders)
+
+    score, *others = map(view, MEASURES.values())
+    interval = sheets.intervals(ranked["low"], ranked["high"])
+    chance = sheets.numbers("Chance first", ranked["chance_first"], ".0%")
+    luck = "where the score would lie with endless repetitions"
+    first = f"its chance of truly being first by {board.rank_by.title.lower()}"
+    columns = [
+        score,
+        (Heading(interval.heading, luck), cells("low", interval)),
+        (Heading(chance.heading, first), cells("chance_first", chance)),
+        *others,
+    ]
+    return {heading: column for heading, column in columns if any(cell.text for cell in column)}
