@@ -14,16 +14,17 @@ import numpy as np
 import pandas as pd
 import rich.console
 
-from ..scenarios.errors import InputError, at, unknown
+from ..scenarios.errors import InputError, at
 from ..tournament import Results
 from ..tournament.store import locked
 from . import sheets, terminal
 from .files import write_all
 from .leaderboard import Leaderboard
 from .measures import MEASURES, measure
+from .notes import doubts, omissions
 from .scores import Scores, clearly_above, places
 from .sheets import Sheet
-from .standings import Standings
+from .standings import Standings, left_out
 
 
 class CombinedBoard(Standings):
@@ -47,11 +48,8 @@ class CombinedBoard(Standings):
         if not self.rank_by.is_mean:
             means = ", ".join(name for name, each in MEASURES.items() if each.is_mean)
             raise InputError(f"a combined board can't rank by {rank_by}; use one of {means}")
-        self.without = sorted({without} if isinstance(without, str) else set(without))
         self._entrants = sorted({name for each in results.values() for name in each.setup.entrants})
-        for name in self.without:
-            if name not in self._entrants:
-                raise InputError(unknown("entrant", name, self._entrants))
+        self.without = left_out(without, self._entrants)
         self.boards: dict[str, Leaderboard] = {}
         for name, each in results.items():
             with at(name):
@@ -143,8 +141,7 @@ class CombinedBoard(Standings):
             "entrant to 1 for its best. The overall score is the mean, and its interval takes "
             "those scales as fixed."
         ]
-        if self.without:
-            notes.append(f"Left out, with all their matches: {sheets.listed(self.without)}.")
+        notes += omissions(self)
         if level := [n for n, each in self._scores.items() if not each.above.any()]:
             notes.append(
                 f"The data separates nobody in {sheets.listed(level)}, so that scale means little."
@@ -155,7 +152,7 @@ class CombinedBoard(Standings):
             )
         if partial := list(self.table.loc[self.table["status"] == "incomplete", "entrant"]):
             notes.append(f"Not ranked, for lack of a score somewhere: {sheets.listed(partial)}.")
-        return notes + self._doubts
+        return [*notes, *doubts(self)]
 
     def __rich__(self) -> rich.console.Group:
         return terminal.render(self, [terminal.table(sheet) for sheet in self.sheets])

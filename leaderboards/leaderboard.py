@@ -11,18 +11,17 @@ import pandas as pd
 import rich.console
 from numpy.typing import NDArray
 
-from ..scenarios.errors import InputError, unknown
+from ..scenarios.errors import InputError
 from ..tournament import Results
-from ..tournament.link_flows import links_kept
 from ..tournament.schedule import label
 from ..tournament.store import locked
-from . import leftovers, ratings, sheets, terminal
+from . import leftovers, notes, ratings, sheets, terminal
 from .files import as_csv, write_all
 from .measures import MEASURES, Measure, measure
 from .report import Chart, Gallery, page
 from .scores import Scores, clearly_above, places
-from .sheets import Sheet, listed
-from .standings import Standings
+from .sheets import Sheet
+from .standings import Standings, left_out
 
 
 class Baseline(NamedTuple):
@@ -49,10 +48,7 @@ class Leaderboard(Standings):
         self, results: Results, rank_by: str = "payoff", without: Iterable[str] = ()
     ) -> None:
         self.results, self.rank_by = results, measure(rank_by)
-        self.without = sorted({without} if isinstance(without, str) else set(without))
-        for name in self.without:
-            if name not in results.setup.entrants:
-                raise InputError(unknown("entrant", name, results.setup.entrants))
+        self.without = left_out(without, results.setup.entrants)
         self.line_ups = [each for each in results.line_ups if set(each).isdisjoint(self.without)]
         if self.without and not self.line_ups:
             raise InputError(f"no match is left without {', '.join(self.without)}")
@@ -189,59 +185,7 @@ class Leaderboard(Standings):
 
     @property
     def notes(self) -> list[str]:
-        """What a reader needs to know of this board, a sentence at a time."""
-        setup, by = self.results.setup, self.rank_by
-        notes = [f"The score is the mean {setup.unit}, averaged over opponents."]
-        if by.column != "score":
-            notes.append(
-                f"The ranking is by {by.title.lower() if by.is_mean else by.title}: {by.meaning}."
-            )
-        if self.without:
-            notes.append(f"Left out, with all their matches: {listed(self.without)}.")
-        notes += self._doubts
-        notes += self._cautions
-        if setup.looks > 1:
-            notes.append(f"The intervals allow for up to {setup.looks} looks at the results.")
-        first = self.leaders.get(by.name, [])
-        others: dict[str, list[str]] = {}
-        for name, leaders in self.leaders.items():
-            if set(leaders).isdisjoint(first):
-                others.setdefault(listed(leaders), []).append(name)
-        if others:
-            rivals = "; ".join(f"{who} by {listed(views)}" for who, views in others.items())
-            notes.append(f"Other views disagree on who is first: {rivals}.")
-        return notes + self._traffic_notes + list(setup.notes)
-
-    @property
-    def _traffic_notes(self) -> list[str]:
-        facts = self.results.setup.facts
-        if "map" not in facts:
-            return []
-        if len(self.line_ups) == 1:
-            cost = self.counted(self.results.convergence)["mean_cost"].dropna().iloc[-1]
-            settled = f"{facts['equilibrium_cost']:,.3f} at the equilibrium"
-            return [f"In the last tenth of play a trip cost {cost:,.3f}, against {settled}."]
-        links = len(facts["map"]["tails"])
-        if (kept := links_kept(len(self.results.line_ups))) < links:
-            return [f"flows.csv has the {kept:,} busiest of the {links:,} links."]
-        return []
-
-    @property
-    def _cautions(self) -> list[str]:
-        options, share, notes = self.results.setup.options, self.results.design.share, []
-        if share < 1:
-            notes.append(
-                f"Only {len(self.results.line_ups):,} line-ups were drawn, {share:.2g} of all, and "
-                "the intervals allow for that. Raise `line_ups` to play more."
-            )
-        if 1 < options["repetitions"] < 20 and (self.ranked["high"] > self.ranked["low"]).any():
-            notes.append(
-                "Learners now and then lock into a rare outcome. So few repetitions can miss that, "
-                "which makes intervals too narrow."
-            )
-        if options.get("illegal_moves") == "pass":
-            notes.append("Illegal moves counted as passes. `outbid check` finds them.")
-        return notes
+        return notes.on_leaderboard(self)
 
     def __rich__(self) -> rich.console.Group:
         return terminal.leaderboard(self)

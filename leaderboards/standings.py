@@ -3,11 +3,13 @@
 import abc
 import functools
 import json
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import pandas as pd
 import rich.console
 
+from ..scenarios.errors import InputError, unknown
 from . import markup, terminal
 from .files import as_csv
 from .measures import Measure
@@ -34,7 +36,8 @@ class Standings(abc.ABC):
 
     @property
     @abc.abstractmethod
-    def notes(self) -> list[str]: ...
+    def notes(self) -> list[str]:
+        """What a reader needs to know of this board, a sentence at a time."""
 
     @property
     @abc.abstractmethod
@@ -55,18 +58,6 @@ class Standings(abc.ABC):
             f"Disqualified: {fault['entrant']} ({fault['kind']}): {fault['message']}"
             for fault in self.faults.to_dict("records")
         ]
-
-    @property
-    def _doubts(self) -> list[str]:
-        """How far the order can be trusted."""
-        ranks = self.ranked["rank"].dropna()
-        if not self.rank_by.is_mean:
-            return ["That rating has no interval, so close places may be down to chance."]
-        if self.ranked["low"].isna().any():
-            return ["One repetition gives no interval, so the order may be down to chance."]
-        return ["Entrants that the data can't separate share a rank, marked =."] * (
-            not ranks.is_unique
-        )
 
     def __repr__(self) -> str:
         return terminal.as_text(self)
@@ -100,6 +91,15 @@ class Standings(abc.ABC):
             f"{name}.tex": self.to_latex(),
             f"{name}.json": self.to_json(),
         }
+
+
+def left_out(without: Iterable[str], entrants: Collection[str]) -> list[str]:
+    """The names that a board is to leave out, checked and in order."""
+    names = sorted({without} if isinstance(without, str) else set(without))
+    for name in names:
+        if name not in entrants:
+            raise InputError(unknown("entrant", name, entrants))
+    return names
 
 
 def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:
