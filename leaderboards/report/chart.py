@@ -1,25 +1,16 @@
-"""One chart, as a Vega-Lite specification that the page, notebooks and image files all share.
-
-Users' text never becomes a field's name, a category or part of an expression. Categories are
-numbers, and their labels are looked up in a parameter.
-"""
+"""One chart, as a Vega-Lite specification that the page, notebooks and image files all share."""
 
 import dataclasses
-import math
 import os
 import textwrap
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import vl_convert
-from numpy.typing import ArrayLike
 
-from ...scenarios.errors import InputError, printable
+from ...scenarios.errors import InputError
 from .looks import theme
+from .specs import Spec, safe_title, shown
 
-Spec = dict[str, Any]
 FORMATS = ("svg", "png", "pdf")
 
 
@@ -41,8 +32,8 @@ class Chart:
         if not 100 <= width <= 5_000:
             raise InputError(f"a chart's width is 100 to 5,000 points, not {width}")
         title = {
-            "text": [*map(heading, textwrap.wrap(shown(self.title), width // 7))],
-            "subtitle": [*map(heading, textwrap.wrap(shown(self.reading), width // 5))],
+            "text": [*map(safe_title, textwrap.wrap(shown(self.title), width // 7))],
+            "subtitle": [*map(safe_title, textwrap.wrap(shown(self.reading), width // 5))],
         }
         whole = self.spec | {"width": width, "config": theme("light"), "padding": 12}
         return whole | ({"title": title} if titled else {})
@@ -75,38 +66,3 @@ class Chart:
 
     def _repr_svg_(self) -> str:
         return self.svg()
-
-
-def shown(text: object, most: int = 2_000) -> str:
-    """Text on one line, of bounded length, with nothing in it that XML forbids."""
-    whole = str(text)
-    cut = whole if len(whole) <= most else f"{whole[: most - 1]}…"
-    return cut if cut.isprintable() else printable(cut)
-
-
-def heading(text: str) -> str:
-    """Any title. Vega fails on one such as "toString", but for a space that it never draws."""
-    return f"{shown(text)} "
-
-
-def labels(name: str, texts: Iterable[object]) -> Spec:
-    """A parameter in which expressions look up the labels of numbered categories."""
-    return {"name": name, "value": [shown(each, 200) for each in texts]}
-
-
-def numbers(values: ArrayLike, digits: int = 7) -> list[float | None]:
-    """Short JSON numbers, with null for what is not finite."""
-    listed = np.asarray(values, np.float64).ravel().tolist()
-    return [float(f"{each:.{digits}g}") if math.isfinite(each) else None for each in listed]
-
-
-def columns(*groups: Spec) -> Spec:
-    """Data given as lists of equal length, which is far shorter than a record for each row."""
-    fields = [name for name, value in groups[0].items() if isinstance(value, list)]
-    return {"data": {"values": list(groups)}, "transform": [{"flatten": fields}]}
-
-
-def quantity(field: str, title: str, **more: Any) -> Spec:
-    """A numeric channel with a labelled axis."""
-    axis = {"title": heading(title), **more.pop("axis", {})}
-    return {"field": field, "type": "quantitative", "axis": axis, **more}

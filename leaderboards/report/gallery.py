@@ -13,7 +13,7 @@ import pandas as pd
 from ...scenarios.errors import InputError, unknown
 from ...tournament.match import checkpoints
 from ...tournament.schedule import LineUp, label
-from . import play, standings
+from . import field, play
 from .chart import FORMATS, Chart
 from .curves import Curves
 from .looks import DISTINCT, Look
@@ -60,8 +60,8 @@ class Gallery:
         if not self.places:
             return {}
         charts = {
-            "scores": standings.scores(self.board.ranked, self._setup, self.looks),
-            "payoffs": standings.payoffs(self.pairs, len(self.places), self._setup),
+            "scores": field.scores(self.board.ranked, self._setup, self.looks),
+            "payoffs": field.payoffs(self.pairs, len(self.places), self._setup),
         }
         if len(self.board.line_ups) > 1:
             leaders = list(self.places)[:DISTINCT]

@@ -1,13 +1,13 @@
 """Heatmaps of a table."""
 
 import re
-from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
 from ...scenarios.errors import InputError
-from .chart import Chart, Spec, columns, heading, labels, numbers
+from .chart import Chart
+from .specs import Spec, categories, columns, labels, numbers, safe_title
 
 MOST_CELLS = 250_000
 
@@ -66,7 +66,7 @@ def heatmap(
     steps |= {"down": "rows[datum.row]", "across": "columns[datum.column]"}
     data["transform"] += [{"calculate": step, "as": name} for name, step in steps.items()]
     data["transform"].append({"filter": "isValid(datum.value)"})
-    legend = {"title": heading(value), "gradientLength": 170, "gradientThickness": 9}
+    legend = {"title": safe_title(value), "gradientLength": 170, "gradientThickness": 9}
     # Given no count of decimals, Vega takes as many as tell the ticks apart.
     legend |= {"format": re.sub(r"\.\d+(?=[f%])", "", form), "tickCount": 3}
     fill = {"field": "value", "type": "quantitative", "scale": scale, "legend": legend}
@@ -96,23 +96,3 @@ def heatmap(
         "layer": layers,
     }
     return Chart(title, reading, spec | data)
-
-
-def categories(
-    field: str, names: str, texts: Collection[object], title: str, **more: object
-) -> Spec:
-    """A channel of numbered categories, whose labels are in the parameter `names`."""
-    axis = {"title": heading(title), "labelExpr": f"{names}[datum.value]", "labelLimit": 120}
-    axis |= {"ticks": False, "domain": False, "labelPadding": 5, **more}
-    if (count := len(texts)) > 25:
-        # Vega misplaces the title of an axis that drops labels, unless it is told their extent.
-        extent = min(5.5 * max(len(str(each)) for each in texts), 120) + 8
-        axis |= {"labelOverlap": "greedy", "labelFontSize": 10, "minExtent": extent}
-    elif count > 12:
-        axis |= {"labelOverlap": "greedy"}
-    scale = {
-        "type": "band",
-        "domain": list(range(count)),
-        "paddingInner": 0.04 if count <= 30 else 0,
-    }
-    return {"field": field, "type": "ordinal", "scale": scale, "axis": axis}

@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from ...scenarios.compiled import Floats2
 from ...scenarios.errors import InputError
-from .chart import Chart, Spec, columns, labels, numbers, quantity
+from .chart import Chart
 from .looks import GREY, LONGEST_LABEL, Look
+from .specs import Spec, columns, labels, numbers, quantity
 
 _GUIDE_DASHES = ([5, 3], [1.5, 2.5], [7, 2, 2, 2])
 _MOST_MARKS = 60

@@ -8,9 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...scenarios.compiled import Floats, Floats2, Longs
-from .chart import Chart, Spec, columns, labels, numbers
+from .chart import Chart
 from .heatmaps import heatmap
 from .layout import lay_out
+from .specs import Spec, columns, labels, numbers
 
 MOST_LINKS = 4_000
 _MOST_RESOURCES = 30

@@ -16,9 +16,10 @@ from ...scenarios.compiled.jit import cache_folder
 from ...tournament.schedule import label
 from ..files import write_text
 from . import table
-from .chart import Chart, numbers, shown
+from .chart import Chart
 from .gallery import Gallery
 from .looks import DISTINCT, theme
+from .specs import numbers, shown
 
 if TYPE_CHECKING:
     from ..leaderboard import Leaderboard

@@ -6,9 +6,9 @@ import functools
 import numpy as np
 
 from ..leaderboards.report import Chart, Line, lines
-from ..leaderboards.report.chart import columns, labels, numbers, quantity
 from ..leaderboards.report.looks import DISTINCT, GREY, Look
 from ..leaderboards.report.play import auction
+from ..leaderboards.report.specs import columns, labels, numbers, quantity
 from .diary import Diary, Mix
 
 MOST_BARS = 16

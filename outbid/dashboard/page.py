@@ -10,8 +10,8 @@ from mesa.visualization import SolaraViz
 from mesa.visualization.utils import update_counter
 
 from ..leaderboards.report import Chart
-from ..leaderboards.report.chart import shown
 from ..leaderboards.report.looks import theme
+from ..leaderboards.report.specs import shown
 from .menu import Menu
 from .model import LiveMatch
 

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ...tournament.results import Setup
-from .chart import Chart, Spec, columns, labels, numbers, quantity, shown
-from .heatmaps import categories, heatmap
+from .chart import Chart
+from .heatmaps import heatmap
 from .looks import Look
+from .specs import Spec, categories, columns, labels, numbers, quantity, shown
 
 MOST_SCORES = 60
 
