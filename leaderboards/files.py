@@ -16,6 +16,11 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 """All control characters but tabs and line ends."""
 
 
+def slug(text: str) -> str:
+    """A user's text as part of a file's name. Two texts may have one slug."""
+    return re.sub(r"[^\w-]+", "-", text)[:50].strip("-")
+
+
 def write_text(path: Path, text: str) -> None:
     """Replace a file in one step, so that a reader never finds half of it."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")

@@ -2,7 +2,6 @@
 
 import functools
 import os
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +12,7 @@ import pandas as pd
 from ...scenarios.errors import InputError, unknown
 from ...tournament.match import checkpoints
 from ...tournament.schedule import LineUp, label
+from ..files import slug
 from . import field, play
 from .chart import FORMATS, Chart
 from .curves import Curves
@@ -115,11 +115,11 @@ class Gallery:
             raise InputError(unknown("format", kind, FORMATS))
         groups = {Path(folder): self.overview()}
         for number, (line_up, charts) in enumerate(self.line_ups(self.featured[:MOST_SAVED]), 1):
-            groups[Path(folder, f"{number:02}-{_slug(label(line_up))}")] = charts
+            groups[Path(folder, f"{number:02}-{slug(label(line_up).lower())}")] = charts
         files: dict[str, Path] = {}
         for place, charts in groups.items():
             for name, chart in charts.items():
-                file = place / f"{_slug(name)}.{kind}"
+                file = place / f"{slug(name.lower())}.{kind}"
                 while str(file) in files:  # Two names can have one slug.
                     file = file.with_stem(f"{file.stem}_")
                 files[str(file)] = chart.save(file)
@@ -129,7 +129,3 @@ class Gallery:
 def _over_time(curves: Curves, names: list[str], line_up: LineUp | None) -> dict[str, Chart]:
     charts = {"nash-gap": curves.nash_gap, "regret": curves.regret, "cost": curves.cost}
     return {key: chart for key, draw in charts.items() if (chart := draw(names, line_up))}
-
-
-def _slug(text: str) -> str:
-    return re.sub(r"\W+", "-", text.lower())[:50].strip("-")

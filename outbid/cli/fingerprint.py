@@ -1,6 +1,5 @@
 """`outbid fingerprint`."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
@@ -43,11 +42,12 @@ def fingerprint(
     """Map an agent's payoff against a grid of probing opponents."""
     import outbid
 
+    from ..leaderboards.files import slug
     from .assignments import one_each
 
     entrant = outbid.entrant(agent, **one_each(settings))
-    name = entrant.name[:50] + (f"-{Path(game).stem}" if game else "")
-    out = out or Path("results", re.sub(r"[^\w-]", "_", name) + "-fingerprint")
+    words = slug(entrant.name), slug(Path(game or "").stem), "fingerprint"
+    out = out or Path("results", "-".join(filter(None, words)))
     given = options.given(
         rounds=rounds, repetitions=repetitions, seed=seed, move_timeout=move_timeout
     )

@@ -22,7 +22,7 @@ def live(
     browser: Annotated[bool, typer.Option(help="Whether to open the page.")] = True,
 ) -> None:
     """Watch one match in a dashboard, step by step."""
-    from outbid.dashboard.menu import Menu
-    from outbid.dashboard.server import serve
+    from ..dashboard.menu import Menu
+    from ..dashboard.server import serve
 
     serve(Menu.of(source, agent or []), host, port, browser)

@@ -3,7 +3,6 @@
 import enum
 import hashlib
 import os
-import re
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -101,7 +100,10 @@ def _named(folders: list[Path]) -> dict[str, Path]:
 
 def _without(names: list[str]) -> str:
     """A folder's name that is safe on any system, and differs for each set of entrants."""
-    name = "without-" + "+".join(re.sub(r"[^a-z0-9_-]", "_", each.lower()) for each in names)
-    if len(name) <= 60 and all(re.fullmatch(r"[a-z0-9_-]+", each) for each in names):
+    from ..leaderboards.files import slug
+
+    slugs = [slug(each.lower()) for each in names]
+    name = "without-" + "+".join(slugs)
+    if slugs == names and name.isascii() and len(name) <= 60:
         return name
     return f"{name[:50]}-{hashlib.sha256(ascii(names).encode()).hexdigest()[:8]}"

@@ -51,8 +51,9 @@ def run(
     import rich.console
 
     import outbid
-    from outbid.leaderboards.measures import measure
-    from outbid.tournament.store import locked
+
+    from ..leaderboards.measures import measure
+    from ..tournament.store import locked
 
     given = options.given(rounds=rounds, repetitions=repetitions, seed=seed, self_play=self_play)
     given |= options.given(move_timeout=move_timeout, illegal_moves=illegal_moves)

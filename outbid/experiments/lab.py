@@ -14,6 +14,8 @@ from ..tournament.match import Match
 
 Size = TypeVar("Size")
 Row = dict[str, Any]
+PAPER, ADAPTIVE, EXP3 = "ELP, paper", "ELP, adaptive", "Exp3"
+"""The learners' names, which enter the seeds."""
 TOTAL_REGRET = "total regret, in rewards from 0 to 1"
 
 

@@ -16,7 +16,7 @@ from ..leaderboards.report import lines
 from ..scenarios import DollarAuction
 from ..tournament.match import MOST_ROUNDS
 from .claims import Outcome, at_least, equal, grows
-from .lab import TOTAL_REGRET, Lab, Row, guide, mean_lines
+from .lab import ADAPTIVE, EXP3, PAPER, TOTAL_REGRET, Lab, Row, guide, mean_lines
 
 CONSTANT = 0.06
 """The proof's. The theorem's statement misprints it as 0.6."""
@@ -67,9 +67,9 @@ def run(lab: Lab) -> Outcome:
         degree = (graph.reveals | graph.reveals.T).sum(axis=1).min() - 1
         built += (graph.independence, degree) == (count, DEGREE)
         for learner in (
-            ELP(name="ELP, paper", tuning="paper", arms=arms),
-            ELP(name="ELP, adaptive", arms=arms),
-            Exp3(name="Exp3", arms=arms),
+            ELP(name=PAPER, tuning="paper", arms=arms),
+            ELP(name=ADAPTIVE, arms=arms),
+            Exp3(name=EXP3, arms=arms),
         ):
             # The bound is on the mean over which clique is favoured, so each has its turn.
             for favoured in range(1, count + 1):

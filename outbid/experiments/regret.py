@@ -12,14 +12,13 @@ from ..scenarios import DollarAuction
 from ..scenarios.auction.strategies import Strategy
 from .bounds import bounded, corollary_3, theorem_2
 from .claims import Outcome, grows
-from .lab import TOTAL_REGRET, Lab, Row, guide, mean_lines, raisers
+from .lab import ADAPTIVE, PAPER, TOTAL_REGRET, Lab, Row, guide, mean_lines, raisers
 
 ROOT = 0.6
 """The greatest exponent that counts as a square root, with room for the bound's logarithms."""
 RISING = 0.1
 """The least exponent that counts as growth."""
 
-PAPER, ADAPTIVE = "ELP, paper", "ELP, adaptive"
 CHAINED, UNREACHED = 32, 60
 
 

@@ -7,12 +7,10 @@ from ..leaderboards.report import lines
 from ..scenarios import DollarAuction
 from .bounds import bounded, corollary_3, theorem_2
 from .claims import Outcome, equal, grows
-from .lab import TOTAL_REGRET, Lab, Row, guide, mean_lines, raisers
+from .lab import ADAPTIVE, EXP3, PAPER, TOTAL_REGRET, Lab, Row, guide, mean_lines, raisers
 
 BARELY = 0.25
 """The exponent halfway between no growth and the square root in Exp3's bound."""
-
-PAPER, ADAPTIVE, EXP3 = "ELP, paper", "ELP, adaptive", "Exp3"
 
 
 def run(lab: Lab) -> Outcome:
