@@ -1,5 +1,7 @@
 """Writing the files of an output folder."""
 
+import csv
+import io
 import math
 import os
 import re
@@ -39,26 +41,30 @@ def write_all(folder: Path, texts: Mapping[str, str]) -> list[Path]:
 
 def as_csv(table: pd.DataFrame) -> str:
     """CSV whose text stays text, in a spreadsheet and in a terminal."""
-    table = table.copy()
-    for column in table.select_dtypes(exclude=["number", "bool"]):
-        texts = table[column].dropna().unique()
-        risky = {text: safe for text in texts if (safe := _as_text(str(text))) != str(text)}
-        if risky:
-            table[column] = table[column].map(risky).fillna(table[column])
-    for column in table.select_dtypes("float"):
-        table[column] = _written(table[column])
-    return table.to_csv(index=False, lineterminator="\n")
+    columns = ([_text_cell(name), *_cells(column)] for name, column in table.items())
+    return "\n".join(map(",".join, zip(*columns, strict=True))) + "\n"
 
 
-def _as_text(text: str) -> str:
-    """With an apostrophe before a formula, and control characters spelt out."""
+def _cells(column: "pd.Series[Any]") -> list[str]:
+    """Each distinct value is formatted once, which is several times as fast as `to_csv`."""
+    if column.dtype.kind == "f":
+        # By their bits, or 0 and -0 would be one number.
+        codes, bits = pd.factorize(column.to_numpy(np.float64, na_value=np.nan).view(np.int64))
+        numbers = bits.view(np.float64).tolist()
+        texts = ["" if math.isnan(each) else f"{each:.12g}" for each in numbers]
+    else:
+        # As text, or True and 1 would be one value.
+        mixed = column.dtype == object
+        codes, values = pd.factorize(column.map(str, na_action="ignore") if mixed else column)
+        texts = list(map(str if column.dtype.kind in "iub" else _text_cell, values))
+    cells: list[str] = np.array([*texts, ""], object)[codes].tolist()  # The unknown's code is -1.
+    return cells
+
+
+def _text_cell(value: object) -> str:
+    """With an apostrophe before a formula, control characters spelt out, and quotes if need be."""
+    text, line = str(value), io.StringIO()
     apostrophe = "'" * text.lstrip().startswith(tuple("=+-@"))
-    return apostrophe + _CONTROL.sub(lambda found: printable(found[0]), text)
-
-
-def _written(numbers: "pd.Series[float]") -> "pd.Series[Any]":
-    """Each distinct number is formatted once, which is several times as fast as `float_format`."""
-    # By their bits, or 0 and -0 would be one number.
-    codes, bits = pd.factorize(numbers.to_numpy(np.float64, na_value=np.nan).view(np.int64))
-    texts = ["" if math.isnan(each) else f"{each:.12g}" for each in bits.view(np.float64).tolist()]
-    return pd.Series(np.array(texts, object)[codes], numbers.index, object)
+    if text:
+        csv.writer(line).writerow([apostrophe + _CONTROL.sub(lambda bad: printable(bad[0]), text)])
+    return line.getvalue().removesuffix("\r\n")

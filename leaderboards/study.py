@@ -10,7 +10,7 @@ import rich.console
 from ..scenarios.errors import InputError, printable, unknown
 from ..tournament.store import locked
 from . import terminal
-from .files import as_csv, write_text
+from .files import as_csv, write_all
 from .report.chart import FORMATS, Chart
 from .sheets import Sheet
 
@@ -48,13 +48,9 @@ class Study(abc.ABC):
         if charts not in FORMATS:
             raise InputError(unknown("format", charts, FORMATS))
         with locked(Path(folder)):
-            for name, table in self.tables.items():
-                # A heading may be a user's text too, so the headings are written as cells.
-                parts = as_csv(pd.DataFrame([table.columns])), as_csv(table)
-                text = "".join(part.partition("\n")[2] for part in parts)
-                write_text(Path(folder, f"{name}.csv"), text)
-            lines = map(printable, (*self.heading, *self.notes))
-            write_text(Path(folder, "notes.txt"), "".join(f"{line}\n" for line in lines))
+            texts = {f"{name}.csv": as_csv(table) for name, table in self.tables.items()}
+            notes = "".join(f"{printable(line)}\n" for line in (*self.heading, *self.notes))
+            write_all(Path(folder), texts | {"notes.txt": notes})
             for name, chart in self.charts.items():
                 chart.save(Path(folder, f"{name}.{charts}"))
 
