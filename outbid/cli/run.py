@@ -1,8 +1,11 @@
 """`outbid run`."""
 
+import contextlib
 import functools
+import gc
 import shlex
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -48,12 +51,13 @@ def run(
     rank_by: options.RankBy = "payoff",
 ) -> None:
     """Play a tournament, print its leaderboard, and write its output folder."""
-    import rich.console
+    with _lasting():
+        import rich.console
 
-    import outbid
+        import outbid
 
-    from ..leaderboards.measures import measure
-    from ..tournament.store import locked
+        from ..leaderboards.measures import measure
+        from ..tournament.store import locked
 
     given = options.given(rounds=rounds, repetitions=repetitions, seed=seed, self_play=self_play)
     given |= options.given(move_timeout=move_timeout, illegal_moves=illegal_moves)
@@ -86,6 +90,17 @@ def run(
         print(f"This run lacks {absent:,} of the last one's entrants. {again}.", file=sys.stderr)
     if not results.matches:
         sys.exit("There is no leaderboard: too few entrants are left.")
+
+
+@contextlib.contextmanager
+def _lasting() -> Iterator[None]:
+    """Keep the collector from going over what imports make, nearly all of which lasts."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _last_run(out: Path) -> "Results | None":
