@@ -3,14 +3,15 @@
 import abc
 import functools
 import json
-from pathlib import Path
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import pandas as pd
 import rich.console
 
+from ..scenarios.errors import InputError, unknown
 from . import markup, terminal
-from .files import as_csv, write_text
+from .files import as_csv
 from .measures import Measure
 from .sheets import Sheet
 
@@ -35,7 +36,8 @@ class Standings(abc.ABC):
 
     @property
     @abc.abstractmethod
-    def notes(self) -> list[str]: ...
+    def notes(self) -> list[str]:
+        """What a reader needs to know of this board, a sentence at a time."""
 
     @property
     @abc.abstractmethod
@@ -56,18 +58,6 @@ class Standings(abc.ABC):
             f"Disqualified: {fault['entrant']} ({fault['kind']}): {fault['message']}"
             for fault in self.faults.to_dict("records")
         ]
-
-    @property
-    def _doubts(self) -> list[str]:
-        """How far the order can be trusted."""
-        ranks = self.ranked["rank"].dropna()
-        if not self.rank_by.is_mean:
-            return ["That rating has no interval, so close places may be down to chance."]
-        if self.ranked["low"].isna().any():
-            return ["One repetition gives no interval, so the order may be down to chance."]
-        return ["Entrants that the data can't separate share a rank, marked =."] * (
-            not ranks.is_unique
-        )
 
     def __repr__(self) -> str:
         return terminal.as_text(self)
@@ -93,11 +83,23 @@ class Standings(abc.ABC):
         text = json.dumps(document, indent=2, allow_nan=False)
         return text.replace("<", r"\u003c") + "\n"  # Safe to paste into a page's script.
 
-    def _export(self, folder: Path, name: str) -> None:
-        write_text(folder / f"{name}.csv", as_csv(self.table))
-        write_text(folder / f"{name}.md", self.to_markdown())
-        write_text(folder / f"{name}.tex", self.to_latex())
-        write_text(folder / f"{name}.json", self.to_json())
+    def _exports(self, name: str) -> dict[str, str]:
+        """The board in each format, by the name of its file."""
+        return {
+            f"{name}.csv": as_csv(self.table),
+            f"{name}.md": self.to_markdown(),
+            f"{name}.tex": self.to_latex(),
+            f"{name}.json": self.to_json(),
+        }
+
+
+def left_out(without: Iterable[str], entrants: Collection[str]) -> list[str]:
+    """The names that a board is to leave out, checked and in order."""
+    names = sorted({without} if isinstance(without, str) else set(without))
+    for name in names:
+        if name not in entrants:
+            raise InputError(unknown("entrant", name, entrants))
+    return names
 
 
 def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:

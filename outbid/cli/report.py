@@ -3,7 +3,6 @@
 import enum
 import hashlib
 import os
-import re
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -50,7 +49,9 @@ def report(
     import rich.console
 
     import outbid
-    from outbid.leaderboards.report import Gallery
+
+    from ..leaderboards import leftovers
+    from ..leaderboards.report import Gallery
 
     board: outbid.Leaderboard | outbid.CombinedBoard
     if len(folders) == 1:
@@ -65,10 +66,15 @@ def report(
             raise outbid.InputError("--run needs a single folder, since each numbers its own runs")
         results = {name: outbid.Results(folder) for name, folder in _named(folders).items()}
         board, home = outbid.CombinedBoard(results, rank_by, without or ()), Path("results/overall")
-    out = out or (home / _without(board.without) if board.without else home)
-    board.write(out)
-    if charts and isinstance(board, outbid.Leaderboard):
-        Gallery(board).save(out / "charts", charts)
+    is_aside = bool(board.without) and not out
+    out = out or (home / _without(board.without) if is_aside else home)
+    files = board.write(out)
+    if isinstance(board, outbid.Leaderboard):
+        pictures = Gallery(board).save(out / "charts", charts) if charts else []
+        # These would outlast the next board that is written to the folder around them.
+        around, extras = (home, files + pictures) if is_aside else (out, pictures)
+        if extras:
+            leftovers.keep_only(board.results, around, extras)
     if form:
         print(getattr(board, f"to_{form}")(), end="")
     else:
@@ -80,7 +86,7 @@ def report(
 
 def _named(folders: list[Path]) -> dict[str, Path]:
     """Each folder by its name or, if two have the same, by as much of its path as differs."""
-    from outbid.scenarios import InputError
+    from ..scenarios import InputError
 
     paths = [folder.resolve() for folder in folders]
     for folder, path in zip(folders, paths, strict=True):
@@ -94,7 +100,10 @@ def _named(folders: list[Path]) -> dict[str, Path]:
 
 def _without(names: list[str]) -> str:
     """A folder's name that is safe on any system, and differs for each set of entrants."""
-    name = "without-" + "+".join(re.sub(r"[^a-z0-9_-]", "_", each.lower()) for each in names)
-    if len(name) <= 60 and all(re.fullmatch(r"[a-z0-9_-]+", each) for each in names):
+    from ..leaderboards.files import slug
+
+    slugs = [slug(each.lower()) for each in names]
+    name = "without-" + "+".join(slugs)
+    if slugs == names and name.isascii() and len(name) <= 60:
         return name
     return f"{name[:50]}-{hashlib.sha256(ascii(names).encode()).hexdigest()[:8]}"
