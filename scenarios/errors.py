@@ -38,5 +38,7 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        command = f'pip install ".[{extra}]"'
-        raise InputError(f"this needs {error.name}: in Outbid's folder, run {command}") from None
+        raise InputError(
+            f'this needs {error.name}: run pip install ".[{extra}]" in a clone of Outbid, or '
+            f'pip install "outbid[{extra}] @ git+URL" with the URL that you installed it from'
+        ) from None

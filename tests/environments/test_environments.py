@@ -263,4 +263,5 @@ def test_bad_settings_are_named(make, message):
 def test_a_missing_extra_gets_its_install_command():
     code = "import sys; sys.modules['pettingzoo'] = None; import outbid.environments"
     error = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
-    assert 'needs pettingzoo: in Outbid\'s folder, run pip install ".[environments]"' in error
+    assert 'needs pettingzoo: run pip install ".[environments]" in a clone' in error
+    assert 'or pip install "outbid[environments] @ git+URL"' in error
