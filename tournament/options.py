@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 
+from ..agents import MetaStrategy
+from ..agents.plugins.plugin import Plugin
 from ..scenarios import InputError, Scenario
 from ..scenarios.settings import Positive, Settings, Share, Whole
 from .match import Rounds
@@ -45,3 +47,9 @@ class Options(Settings):
             given["edges"] = [(str(first), str(second)) for first, second in graph.edges()]
         sizes = {key: getattr(scenario, key) for key in ("rounds", "repetitions", "line_ups")}
         return cls(**sizes | given)
+
+    def applied_to(self, agent: MetaStrategy) -> MetaStrategy:
+        """An entrant as it plays under these options."""
+        if not isinstance(agent, Plugin):
+            return agent
+        return agent.model_copy(update={"lenient": self.illegal_moves == "pass"})

@@ -59,7 +59,7 @@ class Tournament:
         model = Match.model_for(scenario)
         self.scenario = scenario
         self.options = Options.of(scenario, options)
-        self.entrants = _roster(entrants, lenient=self.options.illegal_moves == "pass")
+        self.entrants = _roster(entrants, self.options)
         self._seated = scenario.seated(max(1, scenario.seats_for(len(self.entrants))))
         self._identities = {each.name: _identity(each, self._seated) for each in self.entrants}
         roster = {each.name: each for each in self.entrants}
@@ -194,11 +194,8 @@ def _table(agent: MetaStrategy, folder: Path) -> dict[str, Any]:
     return table | ({"agent": agent.source.reference(folder)} if isinstance(agent, Plugin) else {})
 
 
-def _roster(entrants: Iterable[AgentLike], lenient: bool) -> list[MetaStrategy]:
-    roster = [
-        each.model_copy(update={"lenient": lenient}) if isinstance(each, Plugin) else each
-        for each in sorted(map(entrant, entrants), key=lambda each: each.name)
-    ]
+def _roster(entrants: Iterable[AgentLike], options: Options) -> list[MetaStrategy]:
+    roster = sorted(map(options.applied_to, map(entrant, entrants)), key=lambda each: each.name)
     if len(roster) > MOST_ENTRANTS:
         raise InputError(f"a tournament has up to {MOST_ENTRANTS:,} entrants, not {len(roster):,}")
     for name, count in collections.Counter(each.name for each in roster).items():

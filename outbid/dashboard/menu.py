@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from ..agents import MetaStrategy, entrant
-from ..agents.plugins.plugin import Plugin
 from ..agents.registry import BUILT_INS, AgentLike
 from ..scenarios import Congestion, DollarAuction, InputError, Scenario
 from ..scenarios.errors import at, unknown
@@ -88,10 +87,8 @@ class Menu:
                 each = self.entrants[name]
                 if spite := str(values[f"spite_{seat}"]).strip():
                     each = entrant(each, spite=spite)
-                if isinstance(each, Plugin):
-                    each = each.model_copy(update={"lenient": options.illegal_moves == "pass"})
                 each.identity(game)
-                line_up.append(each)
+                line_up.append(options.applied_to(each))
         model = Match.model_for(game)
         return model(game, line_up, options.rounds, options.seed, stop_chance=options.stop_chance)
 
