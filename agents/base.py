@@ -171,7 +171,7 @@ def _choose(learners: _Learners, fleet: Fleet, _: int) -> int:
     for learner in range(fleet.size):
         arm = fleet.chosen[learner] = learners.choose(learner)
         legal &= (arm >= 0) & (arm < fleet.arms[learner])
-    if len(fleet.ahead):
+    if len(fleet.ahead):  # Nothing will reach its one learner before it is due.
         now = fleet.round
         for later in range(now + 1, fleet.horizon()):
             fleet.round = later
