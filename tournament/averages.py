@@ -1,63 +1,69 @@
 """Means over the repetitions of each line-up, taken a chunk of matches at a time."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..scenarios.compiled import Longs
+from ..scenarios.compiled import Floats, Longs
+
+Measures = Mapping[str, NDArray[Any]]
+"""Arrays of one shape, whose first axis is the match."""
 
 
-class Averages:
-    """Holds sums only, so its memory does not grow with the repetitions."""
+def averages(
+    line_ups: int, chunks: Iterable[tuple[Longs, Measures]], **axes: Longs | None
+) -> pd.DataFrame:
+    """A row for each line-up's `place` and each cell of the measures.
 
-    def __init__(self) -> None:
-        self._parts: list[tuple[Longs, dict[str, NDArray[np.float64]]]] = []
-        self._flags: set[str] = set()
+    Only sums are held, in place, so the work needs little more memory than its table.
 
-    def add(self, places: Longs, measures: Mapping[str, NDArray[Any]]) -> None:
-        """Take in matches that are sorted by line-up. The measures all have one shape."""
+    Args:
+        line_ups: How many places there are.
+        chunks: Each match's place, in order within a chunk, and its measures.
+        **axes: The names of the measures' axes, with the labels along each, or None to number them.
+    """
+    seen = np.zeros((line_ups, *[0] * len(axes)), np.bool_)
+    sums: dict[str, list[NDArray[Any]]] = {}
+    flags = set()
+    for places, measures in chunks:
         starts = np.flatnonzero(np.diff(places, prepend=-1))
-        sums = {}
         for name, values in measures.items():
             if values.dtype == np.bool_:
-                self._flags.add(name)
+                flags.add(name)
+            cells = (places[starts], *map(slice, values.shape[1:]))
+            seen = _padded(seen, (line_ups, *values.shape[1:]))
+            seen[cells] = True
             known = ~np.isnan(values)
             numbers = np.where(known, values, 0).astype(np.float64)
-            sums[name] = np.add.reduceat(np.stack([known, numbers, numbers**2]), starts, axis=1)
-        self._parts.append((places[starts], sums))
+            powers = known.astype(np.int32), numbers, numbers**2
+            held = sums.get(name) or [np.zeros(seen.shape, each.dtype) for each in powers]
+            sums[name] = [_padded(each, seen.shape) for each in held]
+            for total, power in zip(sums[name], powers, strict=True):
+                total[cells] += np.add.reduceat(power, starts)
+    if not sums:
+        return pd.DataFrame(columns=["place", *axes])
+    columns: dict[str, NDArray[Any]] = {}
+    for (axis, labels), along in zip(({"place": None} | axes).items(), seen.nonzero(), strict=True):
+        columns[axis] = along if labels is None else labels[along]
+    for name in list(sums):
+        mean, error = _mean_and_error(*(_padded(each, seen.shape)[seen] for each in sums.pop(name)))
+        columns |= {name: mean > 0} if name in flags else {name: mean, f"{name}_error": error}
+    return pd.DataFrame(columns, copy=False)
 
-    def table(self, **axes: Longs | None) -> pd.DataFrame:
-        """A row for each line-up's `place` and each cell of the measures.
 
-        `axes` names the measures' axes, and gives the labels along each, or None to number them.
-        """
-        frames, names = [], {}
-        for places, sums in self._parts:
-            cells = np.indices(next(iter(sums.values())).shape[1:]).reshape(len(axes) + 1, -1)
-            columns = {"place": places[cells[0]]} | dict(zip(axes, cells[1:], strict=True))
-            for name, moments in sums.items():
-                names[name] = keys = [f"{name} {power}" for power in range(3)]
-                columns |= dict(zip(keys, moments.reshape(3, -1), strict=True))
-            frames.append(pd.DataFrame(columns))
-        if not frames:
-            return pd.DataFrame(columns=["place", *axes])
-        totals = pd.concat(frames).groupby(["place", *axes]).sum()
-        table = totals[[]].copy()
-        for name, keys in names.items():
-            count, total, squares = (totals[key] for key in keys)
-            table[name] = mean = total / count.where(count > 0)
-            if name in self._flags:
-                table[name] = mean > 0
-                continue
-            # Rounding leaves a trace of variance where every repetition was the same.
-            scatter = squares - total * mean
-            variance = scatter.mask(scatter < 1e-13 * squares, 0) / (count - 1).where(count > 1)
-            table[f"{name}_error"] = np.sqrt(variance / count)
-        table = table.reset_index()
-        for axis, labels in axes.items():
-            if labels is not None:
-                table[axis] = labels[table[axis].to_numpy()]
-        return table
+def _padded(array: NDArray[Any], least: tuple[int, ...]) -> NDArray[Any]:
+    """Matches may differ in their shapes, as where a learner's arms change with its role."""
+    more = [(0, max(0, wanted - size)) for wanted, size in zip(least, array.shape, strict=True)]
+    return np.pad(array, more) if np.any(more) else array
+
+
+@np.errstate(invalid="ignore")
+def _mean_and_error(count: NDArray[Any], total: Floats, squares: Floats) -> tuple[Floats, Floats]:
+    mean = total / count
+    scatter = squares - total * mean
+    # Rounding leaves a trace of variance where every repetition was the same.
+    scatter[scatter < 1e-13 * squares] = 0
+    return mean, np.sqrt(scatter / np.where(count > 1, count - 1, np.nan) / count)

@@ -5,7 +5,7 @@ import functools
 import html
 import operator
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from ..scenarios import InputError
 from ..scenarios.auction import Trace
 from ..scenarios.compiled import Longs
 from ..scenarios.errors import unknown
-from .averages import Averages
+from .averages import Measures, averages
 from .link_flows import link_flows
 from .match import MatchLog, checkpoints
 from .packing import unpack
@@ -179,19 +179,13 @@ class Results:
 
         Beside each measure stands the standard error of its mean, as `nash_gap_error`.
         """
-        averages = Averages()
-        for places, _, log in self._logs(self._line_ups):
-            averages.add(places, log.curves)
-        return self._named(averages.table(round=self._rounds), self._line_ups)
+        return self._named(self._averages(self._line_ups, lambda log: log.curves), self._line_ups)
 
     @functools.cached_property
     def learning(self) -> pd.DataFrame:
         """Each seat's payoff and regret up to log-spaced rounds, in the same form."""
-        averages = Averages()
-        for places, _, log in self._logs(self._line_ups):
-            if log.seat_curves:
-                averages.add(places, log.seat_curves)
-        return self._named(averages.table(seat=None, round=self._rounds), self._line_ups)
+        table = self._averages(self._line_ups, lambda log: log.seat_curves, "seat")
+        return self._named(table, self._line_ups)
 
     @functools.cached_property
     def flows(self) -> pd.DataFrame:
@@ -209,12 +203,7 @@ class Results:
         stored = self.stored(line_up)
         frames = []
         for seat, name in enumerate(stored.names):
-            averages = Averages()
-            for places, _, log in self._logs([stored]):
-                if (plays := log.details.get(f"arms {seat}")) is not None:
-                    rounds = plays.sum(axis=1, keepdims=True)
-                    averages.add(places, {"share": plays / np.where(rounds > 0, rounds, np.nan)})
-            table = averages.table(arm=None, round=self._rounds)
+            table = self._averages([stored], functools.partial(_arm_shares, seat), "arm")
             if len(table):
                 names = self.setup.arms[name]
                 if len(names) == table["arm"].nunique():
@@ -263,9 +252,13 @@ class Results:
         ((_, _, log),) = self._logs([stored._replace(repetitions=repetition + 1)], repetition)
         return MatchLog(*({name: rows[0] for name, rows in group.items()} for group in log))
 
-    @property
-    def _rounds(self) -> Longs:
-        return checkpoints(self.setup.options["rounds"])
+    def _averages(
+        self, line_ups: Sequence[StoredLineUp], pick: Callable[[MatchLog], Measures], *axes: str
+    ) -> pd.DataFrame:
+        """The means of measures whose last axis, after these numbered ones, is the round."""
+        chunks = ((places, pick(log)) for places, _, log in self._logs(line_ups))
+        rounds = checkpoints(self.setup.options["rounds"])
+        return averages(len(line_ups), chunks, **dict.fromkeys(axes), round=rounds)
 
     @functools.cached_property
     def _by_names(self) -> dict[LineUp, StoredLineUp]:
@@ -305,3 +298,10 @@ class Results:
         labels = pd.Index([label(each.names) for each in line_ups])
         table.insert(0, "lineup", labels[places])
         return table
+
+
+def _arm_shares(seat: int, log: MatchLog) -> Measures:
+    if (plays := log.details.get(f"arms {seat}")) is None:
+        return {}
+    rounds = plays.sum(axis=1, keepdims=True)
+    return {"share": plays / np.where(rounds > 0, rounds, np.nan)}
