@@ -10,7 +10,7 @@ import importlib.metadata
 import threading
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..scenarios import InputError
 from ..scenarios.errors import needs_extra
@@ -24,9 +24,29 @@ _IDLE = 30.0
 _hands: dict[tuple[str, int], tuple[WorkerHand, threading.Timer]] = {}
 
 
+class Cluster(NamedTuple):
+    """A connection. Runs that have it as their `scheduler` share its supervised processes."""
+
+    client: Any
+    id: str
+
+
 @contextlib.contextmanager
 def cluster_hires(scheduler: Any, order: Order) -> Iterator[list[Callable[[], Hand]]]:
-    """A hand for each thread of the cluster at an address, or behind a Dask client."""
+    """A hand for each thread of a cluster."""
+    with connected(scheduler) as cluster:
+        assert cluster
+        # As a task's result and not as scattered data, it can be made again if its worker dies.
+        shipped = cluster.client.submit(_same, order, key=f"outbid-order-{uuid.uuid4().hex}")
+        yield [lambda: _ClusterHand(cluster, shipped)] * _threads(cluster.client)
+
+
+@contextlib.contextmanager
+def connected(scheduler: Any) -> Iterator[Cluster | None]:
+    """The cluster at an address or behind a Dask client. A `Cluster`, or None, is left as it is."""
+    if scheduler is None or isinstance(scheduler, Cluster):
+        yield scheduler
+        return
     with needs_extra("cluster"):
         import distributed
 
@@ -39,26 +59,28 @@ def cluster_hires(scheduler: Any, order: Order) -> Iterator[list[Callable[[], Ha
                 )
             except (OSError, ValueError) as error:
                 raise InputError(f"can't reach a Dask scheduler at {scheduler}: {error}") from None
-        try:
-            client.wait_for_workers(1, timeout=60)
-        except TimeoutError:
-            raise InputError("the Dask cluster has no workers") from None
-        version = importlib.metadata.version("outbid")
-        for worker, theirs in client.run(
-            importlib.metadata.version, "outbid", on_error="return"
-        ).items():
-            if theirs != version:
-                raise InputError(f"install Outbid {version} on the Dask worker {worker}")
-        run = uuid.uuid4().hex
-        # As a task's result and not as scattered data, it can be made again if its worker dies.
-        shipped = client.submit(_same, order, key=f"outbid-order-{run}")
-        stack.callback(_release_all, client, run)
-        yield [lambda: _ClusterHand(client, run, shipped)] * sum(client.nthreads().values())
+        cluster = Cluster(client, uuid.uuid4().hex)
+        stack.callback(_release_all, *cluster)
+        yield cluster
+
+
+def _threads(client: Any) -> int:
+    """How many can play now. Workers may join and leave between one run and the next."""
+    try:
+        client.wait_for_workers(1, timeout=60)
+    except TimeoutError:
+        raise InputError("the Dask cluster has no workers") from None
+    version = importlib.metadata.version("outbid")
+    versions = client.run(importlib.metadata.version, "outbid", on_error="return")
+    for worker, theirs in versions.items():
+        if theirs != version:
+            raise InputError(f"install Outbid {version} on the Dask worker {worker}")
+    return sum(client.nthreads().values())
 
 
 class _ClusterHand:
-    def __init__(self, client: Any, run: str, order: Any) -> None:
-        self._client, self._run, self._order = client, run, order
+    def __init__(self, cluster: Cluster, order: Any) -> None:
+        (self._client, self._id), self._order = cluster, order
         self._future: Any = None
         self._closed = False
 
@@ -69,7 +91,7 @@ class _ClusterHand:
         import distributed
 
         plain = [[job.repetition, *job.line_up] for job in jobs]
-        task = self._future = self._client.submit(_play, self._run, self._order, plain, pure=False)
+        task = self._future = self._client.submit(_play, self._id, self._order, plain, pure=False)
         if self._closed:
             task.cancel()
         try:
@@ -90,11 +112,12 @@ def _same(order: Order) -> Order:
     return order
 
 
-def _play(run: str, order: Order, jobs: list[list[Any]]) -> Sequence[Outcome | None]:
-    key = run, threading.get_ident()
+def _play(connection: str, order: Order, jobs: list[list[Any]]) -> Sequence[Outcome | None]:
+    key = connection, threading.get_ident()
     hand, timer = _hands.get(key) or (WorkerHand(order), threading.Timer(0, bool))
     timer.cancel()
-    timer = threading.Timer(_IDLE, _release, [run, key[1]])
+    hand.order = order
+    timer = threading.Timer(_IDLE, _release, key)
     timer.daemon = True
     _hands[key] = hand, timer
     try:
@@ -105,14 +128,14 @@ def _play(run: str, order: Order, jobs: list[list[Any]]) -> Sequence[Outcome | N
         timer.start()
 
 
-def _release_all(client: Any, run: str) -> None:
+def _release_all(client: Any, connection: str) -> None:
     if client.status == "running":  # If not, the workers give the run up once it has gone quiet.
         with contextlib.suppress(OSError):
-            client.run(_release, run, on_error="ignore")
+            client.run(_release, connection, on_error="ignore")
 
 
-def _release(run: str, thread: int | None = None) -> None:
-    for key in [key for key in list(_hands) if key[0] == run and thread in (None, key[1])]:
+def _release(connection: str, thread: int | None = None) -> None:
+    for key in [key for key in list(_hands) if key[0] == connection and thread in (None, key[1])]:
         if held := _hands.pop(key, None):
             held[1].cancel()
             held[0].close()

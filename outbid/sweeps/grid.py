@@ -3,7 +3,7 @@
 import itertools
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from ..agents import entrant
 from ..agents.plugins.plugin import COMMON, Plugin
 from ..scenarios import InputError, Scenario
 from ..scenarios.errors import at, unknown
-from ..tournament import Tournament
+from ..tournament import Results, Tournament
 from ..tournament.options import Options
 
 MOST_POINTS = 1_000
@@ -117,7 +117,9 @@ def _changed(scenario: Scenario, changes: dict[str, Any]) -> Scenario:
     return type(scenario)(**kept | changes)
 
 
-def try_own_settings(swept: list[Axis], first: Tournament, scheduler: Any) -> None:
+def try_own_settings(
+    swept: list[Axis], first: Tournament, play: Callable[[Tournament], Results]
+) -> None:
     """Only its own code knows a plug-in's settings, so a worker tries it for a round, unstored."""
     for axis in swept:
         agent = first.plan.roster.get(axis.entrant)
@@ -125,6 +127,6 @@ def try_own_settings(swept: list[Axis], first: Tournament, scheduler: Any) -> No
             brief = {"rounds": 1, "repetitions": first.scenario.rotation(), "self_play": True}
             options = first.options.model_dump(exclude={"edges"}) | brief
             trial = Tournament(first.scenario, [agent], **options)
-            for message in trial.run(workers=1, scheduler=scheduler).faults["message"]:
+            for message in play(trial).faults["message"]:
                 if repr(axis.key) in message:
                     raise InputError(f"{axis.name}: {message}")

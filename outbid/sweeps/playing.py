@@ -1,5 +1,6 @@
 """Playing a sweep, and its table and charts."""
 
+import functools
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -12,6 +13,7 @@ from ..leaderboards.report.looks import DISTINCT
 from ..leaderboards.sheets import Column, Sheet
 from ..leaderboards.study import Study
 from ..tournament import Results, Tournament, load
+from ..tournament.cluster import connected
 from ..tournament.crew import Crew
 from ..tournament.store import locked, output_folder
 from . import grid
@@ -48,12 +50,12 @@ def sweep(
     base = tournament if isinstance(tournament, Tournament) else load(tournament)
     axes = grid.axes(base, settings)
     points = grid.points(base, axes)
-    grid.try_own_settings(axes, points[0].tournament, scheduler)
     folder, scratch = output_folder(out)
-    with Crew(workers) as crew, locked(folder):
-        runs = [
-            (each.labels, each.tournament.run(folder, crew, progress, scheduler)) for each in points
-        ]
+    with Crew(workers) as crew, connected(scheduler) as cluster:
+        play = functools.partial(Tournament.run, workers=crew, scheduler=cluster)
+        grid.try_own_settings(axes, points[0].tournament, play)
+        with locked(folder):
+            runs = [(p.labels, play(p.tournament, folder, progress=progress)) for p in points]
     return Sweep(base.scenario.title(), axes, runs, scratch)
 
 

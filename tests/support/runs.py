@@ -9,6 +9,8 @@ import time
 
 import psutil
 
+import outbid
+
 COUNTER = "def bid(view):\n    return view.theirs + 1 if view.theirs < 5 else None\n"
 GAMBLER = """
 import random
@@ -64,3 +66,13 @@ def write_roads(folder, slope=1):
     (folder / "links.csv").write_text(links)
     (folder / "demand.csv").write_text("origin,destination,demand\nA,B,12\n")
     return {"network": folder / "links.csv", "demand": folder / "demand.csv"}
+
+
+def signing(folder):
+    """An agent that leaves a file named after each process in which it plays."""
+
+    def bid(view, top=3):
+        (folder / str(os.getpid())).touch()
+        return view.theirs + 1 if view.theirs < top else None
+
+    return outbid.entrant(bid, name="signer")

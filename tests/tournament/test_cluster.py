@@ -10,7 +10,7 @@ from pandas.testing import assert_frame_equal
 
 import outbid
 from outbid.scenarios import Congestion, DollarAuction
-from support.runs import GAMBLER, processes, start, wait_until, write, write_roads
+from support.runs import GAMBLER, processes, signing, start, wait_until, write, write_roads
 
 ON_LOOPBACK = ("--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0")
 
@@ -71,6 +71,17 @@ def test_one_worker_two_workers_and_dask_write_the_same_files(cluster, tmp_path)
     faults = outbid.Results(tmp_path / "2").faults
     assert faults["kind"].tolist() == ["exception", "crash", "timeout"]
     wait_until(lambda: len(processes(folder)) == 2)  # Dask's own
+
+
+def test_a_sweep_keeps_the_clusters_processes_and_plays_each_values_own_game(cluster, tmp_path):
+    client, workers, folder = cluster
+    game, stakes = DollarAuction(), {"stake": range(9, 14)}
+    tournament = outbid.Tournament(game, [signing(tmp_path), "elp"], rounds=20, repetitions=4)
+    swept = outbid.sweep(tournament, stakes, scheduler=client.scheduler.address)
+    assert 1 <= len(list(tmp_path.iterdir())) <= len(workers)
+    wait_until(lambda: len(processes(folder)) == 2)  # Dask's own
+    alone = outbid.sweep(tournament, stakes, workers=1)
+    assert_frame_equal(swept.table, alone.table, check_exact=True)
 
 
 def test_files_travel_with_the_work_and_a_killed_worker_loses_nothing(cluster, tmp_path):

@@ -6,16 +6,7 @@ from pandas.testing import assert_frame_equal
 import outbid
 from outbid.scenarios import DollarAuction
 from outbid.tournament.crew import Crew
-
-
-def signing(folder):
-    """An agent that leaves a file named after each process in which it plays."""
-
-    def bid(view):
-        (folder / str(os.getpid())).touch()
-        return view.theirs + 1 if view.theirs < 3 else None
-
-    return outbid.entrant(bid, name="signer")
+from support.runs import signing
 
 
 def duel(agent, stake=20, **options):
@@ -36,3 +27,8 @@ def test_a_crew_keeps_plug_ins_out_of_this_process_and_heeds_each_plan_s_limits(
         cramped = duel(lambda view: time.sleep(3), repetitions=1, move_timeout=0.2)
         assert cramped.run(workers=crew).faults["kind"].tolist() == ["timeout"]
     assert str(os.getpid()) not in {file.name for file in tmp_path.iterdir()}
+
+
+def test_a_sweep_tries_a_plug_in_s_setting_in_the_process_that_then_plays(tmp_path):
+    outbid.sweep(duel(signing(tmp_path), repetitions=1), {"signer.top": [3, 5]}, workers=1)
+    assert len(list(tmp_path.iterdir())) == 1
