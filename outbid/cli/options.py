@@ -4,9 +4,12 @@ import enum
 import glob
 import importlib.util
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from ..tournament import Tournament
 
 
 class Picture(enum.StrEnum):
@@ -52,6 +55,11 @@ Agents = Annotated[
     list[str] | None,
     typer.Option(metavar="PATH", help="Enter an agent's file, or a built-in. Repeatable."),
 ]
+Submissions = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Enter every agent in a folder, each in its own process."),
+]
+SelfPlay = Annotated[bool | None, typer.Option(help="Whether each entrant also meets itself.")]
 AgentSettings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="A setting of the agent. Repeatable."),
@@ -67,3 +75,17 @@ MoveTimeout = Annotated[
 
 def given(**options: Any) -> dict[str, Any]:
     return {key: value for key, value in options.items() if value is not None}
+
+
+def tournament(
+    source: str, agents: list[str] | None, submissions: Path | None, **options: Any
+) -> "Tournament":
+    """That of a file or a preset, with the command line's entrants and options."""
+    import outbid
+
+    file = outbid.tournament.TournamentFile.read(source)
+    extra = [outbid.entrant(each) for each in agents or []]
+    if submissions:
+        taken = frozenset(each.name for each in [*file.entrants, *extra])
+        extra += outbid.submissions(submissions, taken)
+    return file.tournament(*extra, **options)

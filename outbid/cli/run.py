@@ -24,15 +24,10 @@ def run(
     rounds: options.Rounds = None,
     repetitions: options.Repetitions = None,
     seed: options.Seed = None,
-    self_play: Annotated[
-        bool | None, typer.Option(help="Whether each entrant also meets itself.")
-    ] = None,
+    self_play: options.SelfPlay = None,
     workers: options.Workers = None,
     agent: options.Agents = None,
-    submissions: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Enter every agent in a folder, each in its own process."),
-    ] = None,
+    submissions: options.Submissions = None,
     move_timeout: options.MoveTimeout = None,
     illegal_moves: Annotated[
         str | None, typer.Option(metavar="disqualify|pass", help="What an illegal move counts as.")
@@ -56,12 +51,7 @@ def run(
 
     given = options.given(rounds=rounds, repetitions=repetitions, seed=seed, self_play=self_play)
     given |= options.given(move_timeout=move_timeout, illegal_moves=illegal_moves)
-    file = outbid.tournament.TournamentFile.read(source)
-    extra = [outbid.entrant(each) for each in agent or []]
-    if submissions:
-        taken = frozenset(each.name for each in [*file.entrants, *extra])
-        extra += outbid.submissions(submissions, taken)
-    tournament = file.tournament(*extra, **given)
+    tournament = options.tournament(source, agent, submissions, **given)
     out = out or Path("results", Path(source).stem)
     measure(rank_by)
     play = tournament.run

@@ -26,9 +26,12 @@ def sweep(
         typer.Option(metavar="DIR", help="The output folder.  [default: results/NAME-sweep]"),
     ] = None,
     agent: options.Agents = None,
+    submissions: options.Submissions = None,
     rounds: options.Rounds = None,
     repetitions: options.Repetitions = None,
     seed: options.Seed = None,
+    self_play: options.SelfPlay = None,
+    move_timeout: options.MoveTimeout = None,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
     charts: options.Charts = options.Picture.SVG,
@@ -40,9 +43,11 @@ def sweep(
 
     grid = {name: values(name, text) for name, text in assignments(settings).items()}
     given = options.given(rounds=rounds, repetitions=repetitions, seed=seed)
-    for name in given.keys() & grid.keys():
-        raise outbid.InputError(f"{name} is swept, so leave out --{name}")
-    tournament = outbid.load(source, *agent or (), **given)
+    given |= options.given(self_play=self_play, move_timeout=move_timeout)
+    for name in grid:
+        if (key := name.lower().replace("-", "_")) in given:
+            raise outbid.InputError(f"{name} is swept, so leave out --{key.replace('_', '-')}")
+    tournament = options.tournament(source, agent, submissions, **given)
     out = out or Path("results", f"{Path(source).stem}-sweep")
     with resumable():
         study = outbid.sweep(

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from outbid import InputError
+from outbid import InputError, Results
 from outbid.cli.assignments import values
 
 BRIEF = ("--rounds", 20, "--repetitions", 2, "--workers", 1)
@@ -41,6 +41,17 @@ def test_a_sweeps_run_can_evolve(command):
     assert written >= {"sweep.csv", "sweep.svg", "shares.csv", "replicator.svg", "notes.txt"}
 
 
+def test_a_sweep_takes_submissions_self_play_and_a_move_timeout(command):
+    Path("class").mkdir()
+    Path("class/elp.py").write_text("def bid(view): return None")
+    options = ("--submissions", "class", "--self-play", "--move-timeout", 7, "--out", "out")
+    assert command("sweep", "malicious-duel", "seed=1,2", *options, *BRIEF).status == 0
+    results = Results("out")
+    assert ("elp.py", "elp.py") in results.line_ups
+    assert results.setup.entrants["elp.py"]["isolated"]
+    assert results.setup.options["move_timeout"] == 7
+
+
 def test_a_fingerprint_takes_the_agents_settings(command):
     done = command("fingerprint", "fixed", "--set", "strategy=never", "--size", 2, *BRIEF)
     rows = Path("results/fixed-fingerprint/fingerprint.csv").read_text().splitlines()
@@ -53,6 +64,7 @@ def test_a_fingerprint_takes_the_agents_settings(command):
     [
         (("sweep", "grid", "noise"), "NAME=VALUE"),
         (("sweep", "grid", "seed=1,2", "--seed", 3), "leave out --seed"),
+        (("sweep", "grid", "Self-play=true,false", "--self-play"), "leave out --self-play"),
         (("evolve", "nowhere"), "no results"),
         (("fingerprint", "epl"), "did you mean"),
     ],
