@@ -41,6 +41,14 @@ def _attribute(module: Any, attribute: str) -> Any:
     return functools.reduce(getattr, attribute.split("."), module) if attribute else module
 
 
+def _name(place: str, attribute: str) -> str:
+    return f"{place}:{attribute}" if attribute else place
+
+
+def _stem(module: str, attribute: str) -> str:
+    return module if attribute in ("", "bid", "route") else attribute
+
+
 class FileSource(Source):
     def __init__(self, path: Path, attribute: str = "", folder: Path | None = None) -> None:
         try:
@@ -48,12 +56,10 @@ class FileSource(Source):
         except OSError as error:
             raise InputError(f"can't read the agent {error.filename}: {error.strerror}") from None
         self.attribute = attribute
-        self.name = f"{path.name}:{attribute}" if attribute else path.name
-        self.stem = attribute if attribute not in ("", "bid", "route") else path.stem
+        self.name, self.stem = _name(path.name, attribute), _stem(path.stem, attribute)
 
     def reference(self, folder: Path) -> str:
-        file = relative(self.bundle.sources[self.bundle.main][0], folder)
-        return f"{file}:{self.attribute}" if self.attribute else file
+        return _name(relative(self.bundle.sources[self.bundle.main][0], folder), self.attribute)
 
     def digest(self) -> str:
         return f"{self.bundle.digest}:{self.attribute}"
@@ -69,8 +75,7 @@ class PackageSource(Source):
 
     def __init__(self, module: str, attribute: str, folders: list[str]) -> None:
         self.module, self.attribute = module, attribute
-        self.name = f"{module}:{attribute}" if attribute else module
-        self.stem = attribute if attribute not in ("", "bid", "route") else module.split(".")[-1]
+        self.name, self.stem = _name(module, attribute), _stem(module.split(".")[-1], attribute)
         files = sorted(file for folder in folders for file in Path(folder).rglob("*.py"))
         self._digest = hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()
 
