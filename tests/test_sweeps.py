@@ -1,9 +1,12 @@
+from unittest import mock
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import outbid
 from outbid.scenarios import Congestion, DollarAuction
+from outbid.scenarios.congestion import roads
 from support.runs import write
 
 
@@ -42,6 +45,29 @@ def test_options_and_networks_can_be_swept():
     setup = study.results(study.table["run"].iloc[-1]).setup
     assert setup.options["rounds"] == 9
     assert (setup.scenario["feedback"], setup.scenario["drivers"]) == ("full", 10)
+
+
+@pytest.mark.parametrize(
+    ("settings", "networks"),
+    [
+        ({"drivers": [40, "90"], "routes": [2, 5]}, 1),
+        ({"noise": [0, 0.2], "distance_factor": [0, 3]}, 2),
+    ],
+)
+def test_each_network_is_solved_once_and_plays_as_a_fresh_one(settings, networks, monkeypatch):
+    def city(**rules):
+        game = Congestion(**{"network": "grid(3)", "drivers": 60} | rules)
+        return outbid.Tournament(game, ["elp", "oneill"], rounds=20, repetitions=2)
+
+    solver = mock.Mock(wraps=roads.system_optimum)
+    monkeypatch.setattr(roads, "system_optimum", solver)
+    study = outbid.sweep(city(), settings, workers=1)
+    assert solver.call_count == networks
+    for values, rows in study.table.groupby(list(settings)):
+        alone = city(**dict(zip(settings, values, strict=True))).run(workers=1)
+        swept = study.results(rows["run"].iloc[0])
+        assert swept.setup == alone.setup
+        pd.testing.assert_frame_equal(swept.payoffs, alone.payoffs, check_exact=True)
 
 
 @pytest.mark.parametrize(

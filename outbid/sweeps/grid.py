@@ -4,13 +4,14 @@ import itertools
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 
 from ..agents import entrant
 from ..agents.plugins.plugin import COMMON, Plugin
-from ..scenarios import InputError, Scenario
+from ..scenarios import Congestion, InputError, Scenario
+from ..scenarios.congestion.game import NETWORK_SETTINGS
 from ..scenarios.errors import at, unknown
 from ..tournament import Results, Tournament
 from ..tournament.options import Options
@@ -92,29 +93,37 @@ def _values(name: str, given: Iterable[Any]) -> list[Any]:
 
 def points(base: Tournament, swept: list[Axis]) -> list[Point]:
     found = []
-    scenarios: dict[str, Scenario] = {"": base.scenario}  # A network is read and solved once.
+    scenarios = {"": base.scenario}
     for values in itertools.product(*(axis.values for axis in swept)):
         labels = {axis.name: label(value) for axis, value in zip(swept, values, strict=True)}
         changes: dict[tuple[str, str], dict[str, Any]] = {}
         for axis, value in zip(swept, values, strict=True):
             changes.setdefault((axis.owner, axis.entrant), {})[axis.key] = value
-        game = describe({a.name: labels[a.name] for a in swept if a.owner == "scenario"})
         with at(describe(labels)):
-            if game not in scenarios:
-                scenarios[game] = _changed(base.scenario, changes["scenario", ""])
+            scenario = _scenario(scenarios, changes.get(("scenario", ""), {}))
             roster = [
                 entrant(each, **own) if (own := changes.get(("entrant", each.name))) else each
                 for each in base.entrants
             ]
             options = base.options.model_dump() | changes.get(("tournament", ""), {})
-            found.append(Point(labels, Tournament(scenarios[game], roster, **options)))
+            found.append(Point(labels, Tournament(scenario, roster, **options)))
     return found
 
 
-def _changed(scenario: Scenario, changes: dict[str, Any]) -> Scenario:
-    derived = {"budget", "bidders"} if changes.get("budgets") else set()
-    kept = {key: getattr(scenario, key) for key in scenario.model_fields_set - derived}
-    return type(scenario)(**kept | changes)
+def _scenario(made: dict[str, Scenario], changes: dict[str, Any]) -> Scenario:
+    """`made` holds scenarios by their changes, so that each network is read and solved once."""
+    base, name = made[""], describe({key: label(value) for key, value in changes.items()})
+    if name in made:
+        return made[name]
+    rules = {key: value for key, value in changes.items() if key not in NETWORK_SETTINGS}
+    if isinstance(base, Congestion) and rules:
+        solved = _scenario(made, {key: changes[key] for key in changes if key not in rules})
+        made[name] = cast(Congestion, solved).on_same_network(**rules)
+    else:
+        derived = {"budget", "bidders"} if changes.get("budgets") else set()
+        kept = {key: getattr(base, key) for key in base.model_fields_set - derived}
+        made[name] = type(base)(**kept | changes)
+    return made[name]
 
 
 def try_own_settings(

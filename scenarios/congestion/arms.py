@@ -10,6 +10,9 @@ from ..base import EvenExploration, blind
 from ..compiled import Ints
 from .roads import Roads
 
+_Description = tuple[tuple[str, ...], tuple[tuple[int, ...], ...]]
+"""The names of a pair's routes, and their links."""
+
 
 @dataclasses.dataclass(frozen=True)
 class Detour:
@@ -43,6 +46,7 @@ class RouteArms:
         self.sizes = np.diff(self.slot_bounds)
         listed = roads.network.allowed is not None
         self.names = tuple(_label(place + 1, listed) for place in range(self.sizes.max()))
+        self._descriptions: dict[int, _Description] = {}
 
     @functools.cached_property
     def pair(self) -> Ints:
@@ -62,20 +66,20 @@ class RouteArms:
         return ""
 
     def names_of(self, learner: int) -> tuple[str, ...]:
-        return self._names(int(self.pair[learner]))
-
-    @functools.lru_cache(maxsize=1)  # noqa: B019 (drivers come pair by pair)
-    def _names(self, pair: int) -> tuple[str, ...]:
-        return tuple(map(self.roads.route_name, self.route[slice(*self.slot_bounds[pair:][:2])]))
+        return self._described(learner)[0]
 
     def links_of(self, learner: int) -> tuple[tuple[int, ...], ...]:
         """The links of each of a driver's routes, by their place in the network."""
-        return self._links(int(self.pair[learner]))
+        return self._described(learner)[1]
 
-    @functools.lru_cache(maxsize=1)  # noqa: B019
-    def _links(self, pair: int) -> tuple[tuple[int, ...], ...]:
-        routes = self.route[slice(*self.slot_bounds[pair:][:2])]
-        return tuple(tuple(self.roads.choices.routes[route].tolist()) for route in routes)
+    def _described(self, learner: int) -> _Description:
+        """Kept for each pair, since every match with a Python agent asks for them all."""
+        pair, roads = self.pair.item(learner), self.roads
+        if pair not in self._descriptions:
+            routes = self.route[self.slot_bounds[pair] : self.slot_bounds[pair + 1]].tolist()
+            links = tuple(tuple(roads.choices.routes[route].tolist()) for route in routes)
+            self._descriptions[pair] = tuple(map(roads.route_name, routes)), links
+        return self._descriptions[pair]
 
     def exploration(self, spiteful: bool = False) -> EvenExploration:
         alone = blind(self.counts)

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 MOST_DRIVERS = 10_000_000
 MOST_SEATS = 1_000
 
+NETWORK_SETTINGS = frozenset({"network", "demand", "toll_factor", "distance_factor"})
+"""Those on which the links' costs and the trips, and so the solutions, depend."""
+
 
 def _check_seats(seats: Any) -> int | str:
     if isinstance(seats, str) and seats.strip().lower() == "all":
@@ -76,6 +79,13 @@ class Congestion(Scenario):
         paths = {key: folder / Path(name).expanduser() for key, name in files.items()}
         located: dict[str, Any] = {key: path for key, path in paths.items() if path.suffix}
         return cls(**table | located)
+
+    def on_same_network(self, **changes: Any) -> Self:
+        """This game with other drivers, routes or rules. Nothing is read or solved again."""
+        checked = type(self)(network=self._roads.network, **changes)
+        game = self.model_copy(update={key: getattr(checked, key) for key in changes})
+        game._roads = self._roads.with_routes(game.routes)
+        return game
 
     @property
     def roads(self) -> Roads:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiled import Bits2, Floats, Ints, Longs, Record
+from ..compiled import Bits2, Floats, Ints, Longs, Record, kernel
 from ..compiled.lanes import padded
 from .costs import CostTable
 from .network import Network, Routes
@@ -47,6 +47,14 @@ class Roads:
         kept = {name: value for name, value in vars(self).items() if name != "table"}
         return kept | {"shared": {}}
 
+    def with_routes(self, at_least: int) -> "Roads":
+        """These roads or, for another number of routes, new ones with the same solutions."""
+        if at_least == self.at_least:
+            return self
+        roads = Roads(self.network, at_least)
+        roads.equilibrium, roads.optimum = self.equilibrium, self.optimum
+        return roads
+
     @functools.cached_property
     def equilibrium(self) -> Assignment:
         return equilibrium(self.network)
@@ -71,30 +79,45 @@ class Roads:
 
     @functools.cached_property
     def table(self) -> RouteTable:
+        from scipy.sparse import csr_array
+
         routes, links = self.choices.routes, len(self.network.costs)
         counts = np.diff(routes.pair_bounds)
-        route = np.arange(len(routes)).repeat(np.diff(routes.route_bounds))
-        pair = routes.pair[route]
-        uses, use = np.unique(pair * links + routes.links, return_inverse=True)
-        rank = route - routes.pair_bounds[pair]
-        on = np.zeros((len(uses), -(-counts.max() // 64)), np.uint64)
-        np.bitwise_or.at(on, (use, rank >> 6), np.uint64(1) << (rank & 63).astype(np.uint64))
-        return RouteTable(
+        entries = np.ones(len(routes.links), np.bool_)
+        bounds = routes.route_bounds[routes.pair_bounds]
+        uses = csr_array((entries, routes.links, bounds), (len(counts), links), copy=True)
+        uses.sum_duplicates()
+        table = RouteTable(
             costs=self.network.costs.table,
             pair_bounds=routes.pair_bounds,
             route_bounds=routes.route_bounds,
             links=routes.links,
-            use=use.astype(np.int32),
-            use_bounds=np.searchsorted(uses, np.arange(len(counts) + 1) * links),
-            use_link=(uses % links).astype(np.int32),
-            use_routes=on,
+            use=np.empty_like(routes.links),
+            use_bounds=uses.indptr.astype(np.int64),
+            use_link=uses.indices.astype(np.int32),
+            use_routes=np.zeros((uses.nnz, -(-counts.max() // 64)), np.uint64),
             row=np.append(0, padded(counts)[routes.pair].cumsum()),
         )
+        _join_uses(table, np.empty(links, np.int32))
+        return table
 
     def route_name(self, route: int) -> str:
         """Its nodes in order or, in a game of resources, its resources."""
         network, links = self.network, self.choices.routes[route]
         if network.allowed:
             return "+".join(map(str, links))
-        stops = [network.tails[links[0]], *network.heads[links]]
-        return " → ".join(network.nodes[node] for node in stops)
+        stops = [network.tails.item(links[0]), *network.heads[links].tolist()]
+        return " → ".join([network.nodes[node] for node in stops])
+
+
+@kernel
+def _join_uses(table: RouteTable, use_of: Ints) -> None:
+    """Fill in `use` and `use_routes`. `use_of` is room for a number for each link."""
+    for pair in range(len(table.pair_bounds) - 1):
+        for use in range(table.use_bounds[pair], table.use_bounds[pair + 1]):
+            use_of[table.use_link[use]] = use
+        first = table.pair_bounds[pair]
+        for rank in range(table.pair_bounds[pair + 1] - first):
+            for at in range(table.route_bounds[first + rank], table.route_bounds[first + rank + 1]):
+                table.use[at] = use_of[table.links[at]]
+                table.use_routes[table.use[at], rank >> 6] |= np.uint64(1) << np.uint64(rank & 63)
