@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from .options import MoveTimeout
+
 
 def check(
     path: Annotated[
@@ -17,9 +19,7 @@ def check(
             "a small network for a route function, and both for a class]",
         ),
     ] = None,
-    move_timeout: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="For one call of the agent.")
-    ] = None,
+    move_timeout: MoveTimeout = None,
 ) -> None:
     """Try agents against the built-ins, and explain their faults. Exits with 1 if there are any."""
     from ..tournament.checking import check_each

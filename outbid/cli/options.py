@@ -1,6 +1,7 @@
 """The options that several commands share."""
 
 import enum
+import functools
 import glob
 import importlib.util
 from pathlib import Path
@@ -26,14 +27,11 @@ def _sources(typed: str) -> list[str]:
     return sorted(name for name in [*(p.stem for p in presets), *files] if name.startswith(typed))
 
 
-Source = Annotated[
-    str,
-    typer.Argument(
-        metavar="[FILE or PRESET]",
-        help="A tournament file, or a preset's name.",
-        autocompletion=_sources,
-    ),
-]
+_source = functools.partial(
+    typer.Argument, help="A tournament file, or a preset's name.", autocompletion=_sources
+)
+Source = Annotated[str, _source(metavar="[FILE or PRESET]")]
+RequiredSource = Annotated[str, _source(metavar="FILE or PRESET")]
 RankBy = Annotated[
     str,
     typer.Option(

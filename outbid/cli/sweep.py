@@ -11,9 +11,7 @@ from .endings import present, resumable
 
 
 def sweep(
-    source: Annotated[
-        str, typer.Argument(metavar="FILE or PRESET", help="A tournament file, or a preset's name.")
-    ],
+    source: options.RequiredSource,
     settings: Annotated[
         list[str],
         typer.Argument(
@@ -39,13 +37,14 @@ def sweep(
     """Play a tournament for each value of a setting, or each pair of values of two."""
     import outbid
 
+    from ..sweeps.grid import plain_key
     from .assignments import assignments, values
 
     grid = {name: values(name, text) for name, text in assignments(settings).items()}
     given = options.given(rounds=rounds, repetitions=repetitions, seed=seed)
     given |= options.given(self_play=self_play, move_timeout=move_timeout)
     for name in grid:
-        if (key := name.lower().replace("-", "_")) in given:
+        if (key := plain_key(name)) in given:
             raise outbid.InputError(f"{name} is swept, so leave out --{key.replace('_', '-')}")
     tournament = options.tournament(source, agent, submissions, **given)
     out = out or Path("results", f"{Path(source).stem}-sweep")

@@ -44,6 +44,10 @@ def label(value: Any) -> Any:
     return str(getattr(value, "name", None) or getattr(value, "__name__", value))
 
 
+def plain_key(key: str) -> str:
+    return key.lower().replace("-", "_")
+
+
 def axes(base: Tournament, settings: Mapping[str, Iterable[Any]]) -> list[Axis]:
     if not isinstance(settings, Mapping) or not 1 <= len(settings) <= 2:
         raise InputError("a sweep takes one or two settings, each with its values")
@@ -57,7 +61,7 @@ def axes(base: Tournament, settings: Mapping[str, Iterable[Any]]) -> list[Axis]:
 
 def _axis(base: Tournament, name: str, values: list[Any]) -> Axis:
     owner, _, key = name.rpartition(".")
-    plain, scenario, roster = key.lower().replace("-", "_"), base.scenario, base.plan.roster
+    plain, scenario, roster = plain_key(key), base.scenario, base.plan.roster
     if not owner and plain in Options.model_fields:
         return Axis(name, "tournament", plain, values)
     if owner.lower() in ("", scenario.table) and plain in type(scenario).model_fields:
