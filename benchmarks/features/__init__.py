@@ -20,6 +20,7 @@ def compare(*words: str) -> Iterator[str]:
     """A row for each feature or, given some words, for each whose name has one of them."""
     yield f"{'':42}{'Python':>23}{'Command':>23}"
     yield f"{'CPU seconds (what grows)':42}" + f"{'usual':>8}{'× 10':>8}{'ratio':>7}" * 2
+    command_seconds(next(iter(FEATURES.values())), 1)  # The first report fills a cache.
     for name, feature in FEATURES.items():
         if not words or any(word in name for word in words):
             python_seconds(feature, 1)  # Imports and compiling are not the feature's own time.

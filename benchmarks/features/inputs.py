@@ -27,6 +27,11 @@ def city(roster: Iterable[Entrant] = (), rules: Any = (), **options: Any) -> str
     return _write("congestion", rules, roster, {"rounds": 100, "repetitions": 1} | options)
 
 
+def grid(scale: int) -> str:
+    """A network whose links × pairs grow as the scale."""
+    return f"grid({round(12 * scale**0.25)},3)"
+
+
 def run(file: str) -> Work:
     """Play what the folder `out` lacks of a tournament."""
     return Work(

@@ -4,6 +4,7 @@ import functools
 import itertools
 import random
 from pathlib import Path
+from typing import Any
 
 import networkx as nx
 import pandas as pd
@@ -12,9 +13,8 @@ from outbid.scenarios import Congestion, DollarAuction
 from outbid.scenarios.auction import malicious_duel
 from outbid.scenarios.auction.solution import subgame_perfect
 from outbid.scenarios.congestion import read_network
-from outbid.tournament import TournamentFile
 
-from .inputs import auction, city
+from .inputs import auction, city, grid
 from .timing import Feature, Work
 
 
@@ -22,10 +22,9 @@ from .timing import Feature, Work
 def _town(scale: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """About 4,000 links and 10,000 pairs for each unit of scale, and too few trips for a jam."""
     draw = random.Random(5).uniform
-    streets = nx.grid_2d_graph(32, 32 * scale).to_directed()
-    streets = nx.convert_node_labels_to_integers(streets, first_label=1)
+    streets = nx.convert_node_labels_to_integers(nx.grid_2d_graph(32, 32 * scale), first_label=1)
     links = pd.DataFrame(
-        [(*ends, draw(900, 4_000), 1, draw(1, 5), 0.15, 4) for ends in streets.edges],
+        [(*ends, draw(900, 4_000), 1, draw(1, 5), 0.15, 4) for ends in streets.to_directed().edges],
         columns=["source", "target", "capacity", "length", "free_flow", "b", "power"],
     )
     zones = range(1, round(100 * scale**0.5) + 1)
@@ -69,12 +68,12 @@ def _read(network: str, demand: str) -> Work:
 
 
 def _solve_network(scale: int) -> Work:
-    file = city(rules={"network": f"grid({round(12 * scale**0.25)},3)"})
-    return Work(lambda: TournamentFile.read(file).scenario.price_of_anarchy, f"solve {file}")
+    rules: Any = {"network": grid(scale)}
+    return Work(lambda: Congestion(**rules).price_of_anarchy, f"solve {city([], rules)}")
 
 
 def _solve_auction(scale: int) -> Work:
-    rules = {"stake": 13 * scale, "budget": 37 * scale}
+    rules: Any = {"stake": 13 * scale, "budget": 37 * scale}
     game = DollarAuction(**rules)
     return Work(
         lambda: malicious_duel(game, game.arm_set(), game.arm_set()), f"solve {auction([], rules)}"
@@ -85,8 +84,8 @@ def _induction(scale: int) -> Work:
     return Work(lambda: subgame_perfect(DollarAuction(stake=130, budget=round(1e3 * scale**0.5))))
 
 
-def _routes(size: int, routes: int) -> Work:
-    game = Congestion(network=f"grid({size},3)", routes=routes)
+def _routes(network: str, routes: int) -> Work:
+    game = Congestion(network=network, routes=routes)
     _ = game.equilibrium
     return Work(lambda: game.roads.table)
 
@@ -98,6 +97,6 @@ FEATURES: dict[str, Feature] = {
     "solve a network (links × pairs)": _solve_network,
     "solve an auction (stake and budget)": _solve_auction,
     "backward induction (budget²)": _induction,
-    "route generation (routes)": lambda n: _routes(12, 4 * n),
-    "route generation (links × pairs)": lambda n: _routes(round(12 * n**0.25), 4),
+    "route generation (routes)": lambda n: _routes(grid(1), 4 * n),
+    "route generation (links × pairs)": lambda n: _routes(grid(n), 4),
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 import outbid
 
 from ..report import field
-from .inputs import FILE, Entrant, auction, run
+from .inputs import FILE, Entrant, auction, city, grid, run
 from .plugins import agent
 from .timing import Feature, Work
 
@@ -31,6 +31,16 @@ def _played(scale: int) -> "outbid.Results":
 def _resume(scale: int, faulty: bool = False) -> Work:
     shutil.copytree(_played(scale).folder, "out")
     return run(_field(scale, faulty))
+
+
+def _city(scale: int) -> str:
+    return city(["elp", "exp3"], {"network": grid(scale), "drivers": 1_000}, rounds=20)
+
+
+def _resume_city(scale: int) -> Work:
+    work = run(_city(scale))
+    work.job()
+    return work
 
 
 def _stored(job: Callable[["outbid.Leaderboard"], object], command: str = "") -> Feature:
@@ -76,6 +86,7 @@ def _settle(scale: int) -> Work:
 FEATURES: dict[str, Feature] = {
     "many entrants (matches)": lambda n: run(_field(n)),
     "resume (matches)": _resume,
+    "resume in a city (links × pairs)": _resume_city,
     "disqualifications (matches)": lambda n: _resume(n, faulty=True),
     "replay (rounds)": _replay,
     "convergence (matches)": _stored(lambda board: board.results.convergence),
@@ -89,5 +100,6 @@ FEATURES: dict[str, Feature] = {
     "sweep with a plug-in (values)": lambda n: _sweep(
         auction([agent("bid"), "elp"]), "seed", range(3 * n)
     ),
+    "sweep in a city (values)": lambda n: _sweep(_city(1), "drivers", range(900, 900 + 3 * n)),
     "until settled (repetitions)": _settle,
 }
