@@ -33,12 +33,12 @@ def averages(
         for name, values in measures.items():
             if values.dtype == np.bool_:
                 flags.add(name)
-            cells = (places[starts], *map(slice, values.shape[1:]))
+            cells: Any = (places[starts], *map(slice, values.shape[1:]))
             seen = _padded(seen, (line_ups, *values.shape[1:]))
             seen[cells] = True
             known = ~np.isnan(values)
             numbers = np.where(known, values, 0).astype(np.float64)
-            powers = known.astype(np.int32), numbers, numbers**2
+            powers: list[NDArray[Any]] = [known.astype(np.int32), numbers, numbers**2]
             held = sums.get(name) or [np.zeros(seen.shape, each.dtype) for each in powers]
             sums[name] = [_padded(each, seen.shape) for each in held]
             for total, power in zip(sums[name], powers, strict=True):
