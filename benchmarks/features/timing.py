@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import functools
+import gc
 import shlex
 import subprocess
 import sys
@@ -48,6 +49,7 @@ def _seconds(job: Callable[[], object]) -> float:
     if sys.platform == "linux":
         # The parent of a worker's cells ends as an orphan, and would take their time with it.
         ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    gc.collect()  # Or one feature would pay for the garbage of those before it.
     others, start = _others_seconds(), time.process_time()
     job()
     return time.process_time() - start + _others_seconds() - others
