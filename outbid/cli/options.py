@@ -1,12 +1,16 @@
 """The options that several commands share."""
 
 import enum
+import functools
 import glob
 import importlib.util
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from ..tournament import Tournament
 
 
 class Picture(enum.StrEnum):
@@ -23,14 +27,11 @@ def _sources(typed: str) -> list[str]:
     return sorted(name for name in [*(p.stem for p in presets), *files] if name.startswith(typed))
 
 
-Source = Annotated[
-    str,
-    typer.Argument(
-        metavar="[FILE or PRESET]",
-        help="A tournament file, or a preset's name.",
-        autocompletion=_sources,
-    ),
-]
+_source = functools.partial(
+    typer.Argument, help="A tournament file, or a preset's name.", autocompletion=_sources
+)
+Source = Annotated[str, _source(metavar="[FILE or PRESET]")]
+RequiredSource = Annotated[str, _source(metavar="FILE or PRESET")]
 RankBy = Annotated[
     str,
     typer.Option(
@@ -52,6 +53,11 @@ Agents = Annotated[
     list[str] | None,
     typer.Option(metavar="PATH", help="Enter an agent's file, or a built-in. Repeatable."),
 ]
+Submissions = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Enter every agent in a folder, each in its own process."),
+]
+SelfPlay = Annotated[bool | None, typer.Option(help="Whether each entrant also meets itself.")]
 AgentSettings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="A setting of the agent. Repeatable."),
@@ -67,3 +73,17 @@ MoveTimeout = Annotated[
 
 def given(**options: Any) -> dict[str, Any]:
     return {key: value for key, value in options.items() if value is not None}
+
+
+def tournament(
+    source: str, agents: list[str] | None, submissions: Path | None, **options: Any
+) -> "Tournament":
+    """That of a file or a preset, with the command line's entrants and options."""
+    import outbid
+
+    file = outbid.tournament.TournamentFile.read(source)
+    extra = [outbid.entrant(each) for each in agents or []]
+    if submissions:
+        taken = frozenset(each.name for each in [*file.entrants, *extra])
+        extra += outbid.submissions(submissions, taken)
+    return file.tournament(*extra, **options)

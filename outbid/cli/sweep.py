@@ -11,9 +11,7 @@ from .endings import present, resumable
 
 
 def sweep(
-    source: Annotated[
-        str, typer.Argument(metavar="FILE or PRESET", help="A tournament file, or a preset's name.")
-    ],
+    source: options.RequiredSource,
     settings: Annotated[
         list[str],
         typer.Argument(
@@ -26,9 +24,12 @@ def sweep(
         typer.Option(metavar="DIR", help="The output folder.  [default: results/NAME-sweep]"),
     ] = None,
     agent: options.Agents = None,
+    submissions: options.Submissions = None,
     rounds: options.Rounds = None,
     repetitions: options.Repetitions = None,
     seed: options.Seed = None,
+    self_play: options.SelfPlay = None,
+    move_timeout: options.MoveTimeout = None,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
     charts: options.Charts = options.Picture.SVG,
@@ -36,13 +37,16 @@ def sweep(
     """Play a tournament for each value of a setting, or each pair of values of two."""
     import outbid
 
+    from ..sweeps.grid import plain_key
     from .assignments import assignments, values
 
     grid = {name: values(name, text) for name, text in assignments(settings).items()}
     given = options.given(rounds=rounds, repetitions=repetitions, seed=seed)
-    for name in given.keys() & grid.keys():
-        raise outbid.InputError(f"{name} is swept, so leave out --{name}")
-    tournament = outbid.load(source, *agent or (), **given)
+    given |= options.given(self_play=self_play, move_timeout=move_timeout)
+    for name in grid:
+        if (key := plain_key(name)) in given:
+            raise outbid.InputError(f"{name} is swept, so leave out --{key.replace('_', '-')}")
+    tournament = options.tournament(source, agent, submissions, **given)
     out = out or Path("results", f"{Path(source).stem}-sweep")
     with resumable():
         study = outbid.sweep(

@@ -3,16 +3,17 @@
 import itertools
 import math
 import os
-from collections.abc import Iterable, Mapping
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 
 from ..agents import entrant
 from ..agents.plugins.plugin import COMMON, Plugin
-from ..scenarios import InputError, Scenario
+from ..scenarios import Congestion, InputError, Scenario
+from ..scenarios.congestion.game import NETWORK_SETTINGS
 from ..scenarios.errors import at, unknown
-from ..tournament import Tournament
+from ..tournament import Results, Tournament
 from ..tournament.options import Options
 
 MOST_POINTS = 1_000
@@ -43,6 +44,10 @@ def label(value: Any) -> Any:
     return str(getattr(value, "name", None) or getattr(value, "__name__", value))
 
 
+def plain_key(key: str) -> str:
+    return key.lower().replace("-", "_")
+
+
 def axes(base: Tournament, settings: Mapping[str, Iterable[Any]]) -> list[Axis]:
     if not isinstance(settings, Mapping) or not 1 <= len(settings) <= 2:
         raise InputError("a sweep takes one or two settings, each with its values")
@@ -56,7 +61,7 @@ def axes(base: Tournament, settings: Mapping[str, Iterable[Any]]) -> list[Axis]:
 
 def _axis(base: Tournament, name: str, values: list[Any]) -> Axis:
     owner, _, key = name.rpartition(".")
-    plain, scenario, roster = key.lower().replace("-", "_"), base.scenario, base.plan.roster
+    plain, scenario, roster = plain_key(key), base.scenario, base.plan.roster
     if not owner and plain in Options.model_fields:
         return Axis(name, "tournament", plain, values)
     if owner.lower() in ("", scenario.table) and plain in type(scenario).model_fields:
@@ -92,32 +97,42 @@ def _values(name: str, given: Iterable[Any]) -> list[Any]:
 
 def points(base: Tournament, swept: list[Axis]) -> list[Point]:
     found = []
-    scenarios: dict[str, Scenario] = {"": base.scenario}  # A network is read and solved once.
+    scenarios = {"": base.scenario}
     for values in itertools.product(*(axis.values for axis in swept)):
         labels = {axis.name: label(value) for axis, value in zip(swept, values, strict=True)}
         changes: dict[tuple[str, str], dict[str, Any]] = {}
         for axis, value in zip(swept, values, strict=True):
             changes.setdefault((axis.owner, axis.entrant), {})[axis.key] = value
-        game = describe({a.name: labels[a.name] for a in swept if a.owner == "scenario"})
         with at(describe(labels)):
-            if game not in scenarios:
-                scenarios[game] = _changed(base.scenario, changes["scenario", ""])
+            scenario = _scenario(scenarios, changes.get(("scenario", ""), {}))
             roster = [
                 entrant(each, **own) if (own := changes.get(("entrant", each.name))) else each
                 for each in base.entrants
             ]
             options = base.options.model_dump() | changes.get(("tournament", ""), {})
-            found.append(Point(labels, Tournament(scenarios[game], roster, **options)))
+            found.append(Point(labels, Tournament(scenario, roster, **options)))
     return found
 
 
-def _changed(scenario: Scenario, changes: dict[str, Any]) -> Scenario:
-    derived = {"budget", "bidders"} if changes.get("budgets") else set()
-    kept = {key: getattr(scenario, key) for key in scenario.model_fields_set - derived}
-    return type(scenario)(**kept | changes)
+def _scenario(made: dict[str, Scenario], changes: dict[str, Any]) -> Scenario:
+    """`made` holds scenarios by their changes, so that each network is read and solved once."""
+    base, name = made[""], describe({key: label(value) for key, value in changes.items()})
+    if name in made:
+        return made[name]
+    rules = {key: value for key, value in changes.items() if key not in NETWORK_SETTINGS}
+    if isinstance(base, Congestion) and rules:
+        solved = _scenario(made, {key: changes[key] for key in changes if key not in rules})
+        made[name] = cast(Congestion, solved).on_same_network(**rules)
+    else:
+        derived = {"budget", "bidders"} if changes.get("budgets") else set()
+        kept = {key: getattr(base, key) for key in base.model_fields_set - derived}
+        made[name] = type(base)(**kept | changes)
+    return made[name]
 
 
-def try_own_settings(swept: list[Axis], first: Tournament, scheduler: Any) -> None:
+def try_own_settings(
+    swept: list[Axis], first: Tournament, play: Callable[[Tournament], Results]
+) -> None:
     """Only its own code knows a plug-in's settings, so a worker tries it for a round, unstored."""
     for axis in swept:
         agent = first.plan.roster.get(axis.entrant)
@@ -125,6 +140,6 @@ def try_own_settings(swept: list[Axis], first: Tournament, scheduler: Any) -> No
             brief = {"rounds": 1, "repetitions": first.scenario.rotation(), "self_play": True}
             options = first.options.model_dump(exclude={"edges"}) | brief
             trial = Tournament(first.scenario, [agent], **options)
-            for message in trial.run(workers=1, scheduler=scheduler).faults["message"]:
+            for message in play(trial).faults["message"]:
                 if repr(axis.key) in message:
                     raise InputError(f"{axis.name}: {message}")
