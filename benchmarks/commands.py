@@ -7,9 +7,12 @@ import tempfile
 import time
 from collections.abc import Iterator
 
+import outbid
+
 from . import Comparison, two_cores
 
 IMPORT = ("-c", "import mesa, numba")
+REPETITIONS = 2_000
 
 
 def _seconds(*arguments: str, cold: bool = False, trials: int = 3) -> float:
@@ -25,6 +28,12 @@ def _seconds(*arguments: str, cold: bool = False, trials: int = 3) -> float:
     return min(times)
 
 
+def _running(workers: int) -> float:
+    tournament, start = outbid.load("dollar-auction", repetitions=REPETITIONS), time.perf_counter()
+    tournament.run(workers=workers)
+    return time.perf_counter() - start
+
+
 def compare() -> Iterator[Comparison | str]:
     base, run = _seconds(*IMPORT, trials=5), ("-m", "outbid", "run")
     for work, seconds, most in (
@@ -38,6 +47,9 @@ def compare() -> Iterator[Comparison | str]:
             f"  {seconds:.2f} s; the import {base:.2f} s"
         )
     with two_cores():
-        long = (*run, "--repetitions", "2000", "--workers")
-        one, two = (20_000 / _seconds(*long, workers, trials=1) for workers in "12")
-    yield Comparison("Two workers", "matches/s", two, "one worker", one, target=1.8)
+        long = (*run, "--repetitions", str(REPETITIONS), "--workers")
+        command = [_seconds(*long, str(workers), trials=2) for workers in (1, 2)]
+        python = [min(_running(workers) for _ in range(2)) for workers in (1, 2)]
+    for work, times in (("Tournament.run", python), ("the whole of outbid run", command)):
+        one, two = (10 * REPETITIONS / seconds for seconds in times)
+        yield Comparison(f"Two workers, {work}", "matches/s", two, "one worker", one, target=1.8)

@@ -235,14 +235,11 @@ class Results:
         Players 0, 1 and so on are the line-up's entrants in alphabetical order.
         """
         details, game = self.match_log(*line_up, repetition=repetition).details, self.setup.scenario
-        samples = {}
-        for played, rows in zip(
-            details.get("auction rounds", ()), details.get("auctions", ()), strict=True
-        ):
-            players, answers = (tuple(row[row >= 0].tolist()) for row in rows)
-            rules = game["bidders"], game["payment"] == "all"
-            samples[int(played)] = Trace(game["stake"], (*players, 0)[0], answers, players, *rules)
-        return samples
+        sampled = zip(details.get("auction rounds", ()), details.get("auctions", ()), strict=True)
+        return {
+            int(played): Trace.of(rows, game["stake"], game["bidders"], game["payment"] == "all")
+            for played, rows in sampled
+        }
 
     def match_log(self, *line_up: str, repetition: int = 0) -> MatchLog:
         """All that one match logged. Its seats are in the alphabetical order of their entrants."""

@@ -159,8 +159,8 @@ class Store:
         with self._db:
             rows = ((key, json.dumps(names)) for names, key in keys.items())
             self._db.executemany("INSERT OR IGNORE INTO lineups (key, names) VALUES (?, ?)", rows)
-        ids = dict(self._db.execute("SELECT key, id FROM lineups"))
-        return {names: ids[key] for names, key in keys.items()}
+        query = "SELECT id FROM lineups WHERE key = ?"
+        return {names: self._value(query, key) for names, key in keys.items()}
 
     def played(self, line_up: int) -> tuple[int, set[int]]:
         """How many repetitions are stored with no gap from the first, and which others are."""

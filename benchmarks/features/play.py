@@ -48,7 +48,7 @@ FEATURES: dict[str, Feature] = {
     "auction (stake and budget)": lambda n: run(auction(FIVE, {"stake": 13 * n, "budget": 37 * n})),
     "three bidders (rounds)": lambda n: run(auction(FIVE, {"bidders": 3}, rounds=1_000 * n)),
     "all-pay (bidders)": lambda n: run(
-        auction(["elp"], {"bidders": 2 * n, "payment": "all"}, rounds=500, self_play=True)
+        auction(["elp"], {"bidders": 3 * n, "payment": "all"}, rounds=500, self_play=True)
     ),
     "purse (rounds)": lambda n: run(auction(FIVE, {"purse": 900 * n}, rounds=2_000 * n)),
     "noise (rounds)": lambda n: run(auction(FIVE, {"noise": 0.03}, rounds=2_000 * n)),

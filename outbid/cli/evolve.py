@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from .endings import present
-from .options import Charts, Picture, Run, Seed, given
+from .options import Charts, Picture, Run, Seed, Without, given
 
 
 def evolve(
@@ -33,9 +33,7 @@ def evolve(
             metavar="NAME=WEIGHT", help="An entrant's weight at first, else 1. Repeatable."
         ),
     ] = None,
-    without: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Leave out an entrant. Repeatable.")
-    ] = None,
+    without: Without = None,
     run: Run = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where to write.  [default: DIR/evolution]")

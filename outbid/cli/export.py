@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import Run
+from .options import Run, Without
 
 if TYPE_CHECKING:
     from ..normal_form import NormalForm
@@ -38,10 +38,7 @@ def export(
     utility: Annotated[
         bool, typer.Option("--utility", help="Count spite in a run's payoff table.")
     ] = False,
-    without: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="Leave an entrant out of a run's table. Repeatable."),
-    ] = None,
+    without: Without = None,
     run: Run = None,
 ) -> None:
     """Write a two-player game for Gambit, OpenSpiel or Nashpy."""

@@ -66,6 +66,10 @@ Run = Annotated[
     int | None,
     typer.Option(metavar="N", min=1, max=10**9, help="An earlier run.  [default: the last]"),
 ]
+Without = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="Leave out an entrant and its matches. Repeatable."),
+]
 MoveTimeout = Annotated[
     float | None, typer.Option(metavar="SECONDS", help="For one call of a plug-in.")
 ]

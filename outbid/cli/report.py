@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from .options import Picture, RankBy, Run
+from .options import Picture, RankBy, Run, Without
 
 
 class Format(enum.StrEnum):
@@ -24,10 +24,7 @@ def report(
         typer.Argument(metavar="DIR...", help="An output folder, or several to combine."),
     ],
     rank_by: RankBy = "payoff",
-    without: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="Leave out an entrant and its matches. Repeatable."),
-    ] = None,
+    without: Without = None,
     run: Run = None,
     out: Annotated[
         Path | None,

@@ -84,6 +84,14 @@ def test_a_sweep_keeps_the_clusters_processes_and_plays_each_values_own_game(clu
     assert_frame_equal(swept.table, alone.table, check_exact=True)
 
 
+def test_settling_keeps_the_clusters_processes_from_look_to_look(cluster, tmp_path):
+    client, workers, _ = cluster
+    twins = [outbid.entrant(signing(tmp_path), name=name) for name in ("one", "other")]
+    tournament = outbid.Tournament(DollarAuction(), twins, rounds=20, repetitions=5)
+    assert outbid.settle(tournament, 40, scheduler=client).matches == 40
+    assert 1 <= len(list(tmp_path.iterdir())) <= len(workers)
+
+
 def test_files_travel_with_the_work_and_a_killed_worker_loses_nothing(cluster, tmp_path):
     client, workers, _ = cluster
     source = f"""
