@@ -20,7 +20,7 @@ PLAYS = LANES
 its plays in the auctions that another started, then one for those that the bidder started."""
 
 _FIRST_NOTE, _TIMES, _WAITING = range(3)
-_NOTES_PER_CASE = 8
+_MOST_NOTES_PER_CASE = 100
 
 
 class Journal(Record):
@@ -41,6 +41,8 @@ class Casebook(Record):
     notes: Ints
     rewards: Floats
     """Each note's number and, for a sighting, its reward."""
+    room: int
+    """How many notes it keeps. Beyond those there is space for the longest draft."""
     index: Ints2
     """Each case's first note, and how often it has come since it was last read. Then a list of
     those that have, and so are waiting."""
@@ -55,8 +57,10 @@ class Casebook(Record):
 
     @classmethod
     def blank(cls, cases: int, budget: int, arms: int, checkpoints: int) -> "Casebook":
-        notes, rows = _NOTES_PER_CASE * cases + budget + 3, PLAYS + 2 * arms
+        room = cases * min(4 + budget // 5, _MOST_NOTES_PER_CASE)
+        notes, rows = room + budget + 3, PLAYS + 2 * arms
         return cls(
+            room=room,
             results=np.empty((cases + 1, LAST + 1)),
             notes=np.empty(notes, np.int32),
             rewards=np.empty(notes),
@@ -83,9 +87,8 @@ class Casebook(Record):
 
     @inline
     def can_keep(self) -> bool:
-        """Whether it could keep the draft, and still have room for the longest next one."""
-        cases = len(self.results) - 1
-        return self.kept < cases and self.span(self.kept)[1] <= _NOTES_PER_CASE * cases
+        """Whether the draft could be kept."""
+        return self.kept < len(self.results) - 1 and self.span(self.kept)[1] <= self.room
 
     @inline
     def count(self, journal: Journal, plan: Ints, seat: int, until: int) -> None:
