@@ -70,6 +70,8 @@ class Plugin(Chooser):
             settings = copy.deepcopy(self.settings)  # It may change them.
             if inspect.isclass(agent) and issubclass(agent, MetaStrategy):
                 agent = agent(**common, **settings)
+            elif isinstance(agent, MetaStrategy):
+                agent = _with_settings(agent, common | settings)
             if isinstance(agent, MetaStrategy):
                 game.arm_set(agent.arm_choice(game))
                 return agent.model_copy(update={"name": self.name})
@@ -109,6 +111,14 @@ def refuse_isolated(agent: MetaStrategy) -> None:
             f"{agent.name} is isolated, but here its code would run in your own process: "
             "if you trust it, enter it without `isolated`"
         )
+
+
+def _with_settings(agent: MetaStrategy, settings: dict[str, Any]) -> MetaStrategy:
+    """A meta-strategy that the user built, built again if its entrant has other settings."""
+    own = dict(agent)
+    if all(key == "name" or (key in own and own[key] == settings[key]) for key in settings):
+        return agent
+    return type(agent)(**own | settings)
 
 
 def _chooses(candidate: type) -> bool:

@@ -104,6 +104,14 @@ def test_a_compiled_meta_strategy_plays_from_a_file(tmp_path):
     assert against_never(entrants) == {"alternator": (8 - 30 + 8) / 3, "apart": (-30 + 8 - 30) / 3}
 
 
+def test_settings_reach_a_meta_strategy_that_is_already_built(tmp_path):
+    (file,) = write(tmp_path, alternator=f"{COMPILED}\nbuilt = Alternator()")
+    changed = outbid.entrant(f"{file}:built", first=1, spite=0.5)
+    with outbid.tournament.AuctionMatch(DollarAuction(), [changed, NEVER], 1) as match:
+        assert match.players[0].meta_strategy.spite == 0.5
+        assert match.advance().payoffs()[0] == -30
+
+
 def test_a_compiled_meta_strategy_plays_from_a_script(tmp_path):
     (script,) = write(tmp_path, script=COMPILED + PLAY)
     shown = subprocess.check_output([sys.executable, script], text=True)
