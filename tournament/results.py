@@ -101,13 +101,14 @@ class Results:
 
     def only(self, line_ups: Sequence[LineUp]) -> "Results":
         """The same run, with the matches of these line-ups alone."""
-        if len(set(line_ups)) == len(self._line_ups):
+        kept = {each.names: each for each in map(self.stored, line_ups)}
+        if len(kept) == len(self._line_ups):
             return self
         part = copy.copy(self)
         for name, member in vars(Results).items():
             if isinstance(member, functools.cached_property):
                 vars(part).pop(name, None)
-        part._line_ups = [self.stored(names) for names in line_ups]
+        part._line_ups = list(kept.values())
         return part
 
     @property

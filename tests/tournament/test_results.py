@@ -64,6 +64,13 @@ def test_samples_are_the_auctions_of_their_rounds(results):
         assert match.advance(played - match.round).auction == auction
 
 
+def test_a_part_of_a_run_has_each_named_line_up_once(results):
+    part = results.only([("oneill", "elp"), ("elp", "oneill")])
+    assert (part.line_ups, len(part.seats)) == ([("elp", "oneill")], 2 * 4)
+    with pytest.raises(outbid.InputError, match="did you mean 'oneill'"):
+        results.only([*results.line_ups[1:], ("elp", "oneil")])
+
+
 def test_a_misspelt_entrant_gets_a_suggestion(results):
     with pytest.raises(outbid.InputError, match="oneill"):
         results.samples("elp", "oneil")
