@@ -29,7 +29,11 @@ def _is_local(module: types.ModuleType | None) -> bool:
         return False
     installed = {"site-packages", "dist-packages"} & set(Path(file).parts)
     standard = Path(file).is_relative_to(sysconfig.get_path("stdlib"))
-    return not (installed or standard or module.__name__.partition(".")[0] == "outbid")
+    return not (installed or standard or _is_outbid(module))
+
+
+def _is_outbid(module: types.ModuleType) -> bool:
+    return module.__name__.partition(".")[0] == "outbid"
 
 
 def _home(value: Any) -> types.ModuleType | None:
@@ -125,11 +129,11 @@ def _members(kind: type) -> dict[str, Any]:
 def _version(module: Any) -> str:
     """The hash of an installed module's file. Outbid's own behaviour has a version of its own."""
     file = getattr(module, "__file__", None)
-    return file_digest(file) if file and not module.__name__.startswith("outbid") else ""
+    return _file_digest(file) if file and not _is_outbid(module) else ""
 
 
 @functools.cache
-def file_digest(file: str) -> str:
+def _file_digest(file: str) -> str:
     return hashlib.sha256(Path(file).read_bytes()).hexdigest()
 
 

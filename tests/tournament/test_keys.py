@@ -139,6 +139,19 @@ def test_a_key_covers_settings_and_the_engine_but_not_the_folder(tmp_path, monke
     assert key("here") != first
 
 
+def test_a_key_covers_an_installed_module_whose_name_begins_as_outbid_s(tmp_path, monkeypatch):
+    def key(folder, source):
+        (file,) = write(tmp_path / folder / "site-packages", outbid_extras=source)
+        module = type(sys)("outbid_extras")
+        module.__file__ = str(file)
+        monkeypatch.setitem(sys.modules, "outbid_extras", module)
+        exec(source, vars(module))
+        return outbid.Tournament(DollarAuction(), [module.bid, NEVER]).key(("bid", "never"))
+
+    old, new = "def bid(view): return 1", "def bid(view): return 2"
+    assert key("first", old) == key("again", old) != key("upgraded", new)
+
+
 def test_an_edited_network_is_played_again(tmp_path):
     def played(slope):
         game = Congestion(**write_roads(tmp_path, slope))
