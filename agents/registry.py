@@ -16,7 +16,7 @@ from .malicious import Malicious
 from .mirror_descent import MirrorDescent
 from .oneill import ONeill
 from .paced_elp import PacedELP
-from .plugins.plugin import COMMON, Plugin
+from .plugins.plugin import RESERVED, Plugin
 from .plugins.sources import ObjectSource, Source, find_source
 from .q_learning import QLearning
 from .random_arm import Random
@@ -51,7 +51,7 @@ def installed_agents() -> dict[str, str]:
 def entrant(agent: AgentLike, /, **settings: Any) -> MetaStrategy:
     """An entrant, from a built-in's name, a file, "module:Class", a function or a class.
 
-    `name`, `spite` and `arms` are Outbid's. Other settings go to the agent itself.
+    `name`, `spite`, `arms` and `isolated` are Outbid's. Other settings go to the agent itself.
     """
     return entrant_in(Path(), agent, settings)
 
@@ -89,5 +89,5 @@ def entrant_in(folder: Path, agent: AgentLike, settings: dict[str, Any]) -> Meta
 
 def _plugin(source: Source, settings: dict[str, Any]) -> Plugin:
     own = dict(settings)
-    common = {key: own.pop(key) for key in (*COMMON, "isolated") if key in own}
+    common = {key: own.pop(key) for key in RESERVED if key in own}
     return Plugin(**{"name": source.stem, **common}, source=source, settings=own)

@@ -23,6 +23,11 @@ Share = Annotated[Real, pydantic.Field(ge=0, le=1)]
 Positive = Annotated[Real, pydantic.Field(gt=0)]
 
 
+def plain_key(key: str) -> str:
+    """'Self-Play' is self_play."""
+    return key.lower().replace("-", "_")
+
+
 def relative(path: str | os.PathLike[str], folder: Path) -> str:
     """A path as seen from a folder, so that the two can move together."""
     path, folder = Path(path).resolve(), folder.resolve()

@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from ..agents import MetaStrategy, submissions
+from ..agents.plugins.plugin import RESERVED
 from ..agents.registry import AgentLike, entrant_in
 from ..scenarios import InputError, Scenario
 from ..scenarios.errors import at, unknown
+from ..scenarios.settings import plain_key
 from .match import Match
 from .options import Options
 from .tournament import Tournament
@@ -107,7 +109,7 @@ def _lower(table: dict[str, Any], only: Iterable[str] | None = None) -> dict[str
     """Keys in lower case: all of them, or only those that Outbid itself reads."""
     lowered: dict[str, Any] = {}
     for key, value in table.items():
-        plain = key.lower().replace("-", "_")
+        plain = plain_key(key)
         plain = plain if only is None or plain in only else key
         if plain in lowered:
             raise InputError(f"the key {plain} is given twice")
@@ -128,7 +130,7 @@ def _entrants(tables: Any, folder: Path) -> list[MetaStrategy]:
     entrants = []
     for number, table in enumerate(tables, 1):
         with at(f"entrant {number}"):
-            settings = _lower(table, only=("agent", "name", "spite", "arms"))
+            settings = _lower(table, only=("agent", *RESERVED))
             if not isinstance(agent := settings.pop("agent", None), str):
                 raise InputError('it needs a line such as agent = "elp"')
             _refuse_options(settings)

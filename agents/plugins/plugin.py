@@ -20,6 +20,9 @@ from .sources import FileSource, Source
 COMMON = ("name", "spite", "arms")
 """The settings that are Outbid's, and that a compiled plug-in is given too."""
 
+RESERVED = (*COMMON, "isolated")
+"""All the settings that are Outbid's. Any other is the agent's own."""
+
 _compiled: dict[str, Any] = {}
 """Compiled agents stay loaded, because to run their files again would compile them again."""
 
@@ -41,7 +44,7 @@ class Plugin(Chooser):
 
     def describe(self) -> dict[str, Any]:
         described = super().describe()
-        own = sorted({*COMMON, "isolated"} & self.model_fields_set)
+        own = sorted(self.model_fields_set.intersection(RESERVED))
         return {"agent": described["source"], **described["settings"]} | {
             key: described[key] for key in own
         }

@@ -37,7 +37,7 @@ def sweep(
     """Play a tournament for each value of a setting, or each pair of values of two."""
     import outbid
 
-    from ..sweeps.grid import plain_key
+    from ..scenarios.settings import plain_key
     from .assignments import assignments, values
 
     grid = {name: values(name, text) for name, text in assignments(settings).items()}

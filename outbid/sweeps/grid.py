@@ -9,10 +9,11 @@ from typing import Any, Literal, NamedTuple, cast
 import numpy as np
 
 from ..agents import entrant
-from ..agents.plugins.plugin import COMMON, Plugin
+from ..agents.plugins.plugin import RESERVED, Plugin
 from ..scenarios import Congestion, InputError, Scenario
 from ..scenarios.congestion.game import NETWORK_SETTINGS
 from ..scenarios.errors import at, unknown
+from ..scenarios.settings import plain_key
 from ..tournament import Results, Tournament
 from ..tournament.options import Options
 
@@ -44,10 +45,6 @@ def label(value: Any) -> Any:
     return str(getattr(value, "name", None) or getattr(value, "__name__", value))
 
 
-def plain_key(key: str) -> str:
-    return key.lower().replace("-", "_")
-
-
 def axes(base: Tournament, settings: Mapping[str, Iterable[Any]]) -> list[Axis]:
     if not isinstance(settings, Mapping) or not 1 <= len(settings) <= 2:
         raise InputError("a sweep takes one or two settings, each with its values")
@@ -69,7 +66,7 @@ def _axis(base: Tournament, name: str, values: list[Any]) -> Axis:
     if owner in roster:
         if plain in ("agent", "name") or not key.isidentifier():
             raise InputError(f"{name}: {key!r} is not a setting that can be swept")
-        is_own = isinstance(roster[owner], Plugin) and plain not in COMMON
+        is_own = isinstance(roster[owner], Plugin) and plain not in RESERVED
         return Axis(name, "entrant", key if is_own else plain, values, owner)
     if owner.lower() not in ("", scenario.table):
         raise InputError(f"{name}: {unknown('entrant', owner, roster)}")

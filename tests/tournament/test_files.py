@@ -35,6 +35,13 @@ def test_a_file_as_people_type_it_reads_as_the_clean_one(tmp_path, typed):
     assert tournament.entrants == [outbid.entrant("elp", tuning="paper"), outbid.entrant("oneill")]
 
 
+def test_isolation_may_be_asked_for_in_any_letter_case(tmp_path):
+    (tmp_path / "mine.py").write_text("def bid(view, **settings): ...")
+    (tmp_path / "mine.toml").write_text(CLEAN.replace('"oneill"', '"mine.py"\nIsolated = true'))
+    mine = outbid.load(tmp_path / "mine.toml").entrants[1]
+    assert (mine.isolated, mine.settings) == (True, {})
+
+
 def test_an_agents_path_is_relative_to_the_file(tmp_path):
     (tmp_path / "mine.py").write_text("def bid(view): ...")
     (tmp_path / "mine.toml").write_text(CLEAN.replace("oneill", "mine.py"))
