@@ -7,16 +7,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..scenarios import InputError
+from ..scenarios import InputError, Scenario
 from .seeds import match_seeds
 
 LineUp = tuple[str, ...]
 """The names of the entrants in a match, sorted."""
 
 _MOST_CLIQUES = 2_100_000
-
-FEW = 200
-"""With three seats or more, up to this many line-ups are all played, unless a tournament says."""
 
 
 def possible(entrants: int, seats: int, self_play: bool) -> int:
@@ -25,9 +22,12 @@ def possible(entrants: int, seats: int, self_play: bool) -> int:
 
 
 def round_robin(
-    names: Iterable[str], seats: int, self_play: bool, seed: int = 1, few: int = FEW
+    names: Iterable[str], seats: int, self_play: bool, seed: int = 1, few: int = Scenario.line_ups
 ) -> list[LineUp]:
-    """The line-ups, in their canonical order. With self-play, an entrant may hold several seats."""
+    """The line-ups, in their canonical order. With self-play, an entrant may hold several seats.
+
+    With three seats or more, all are played if there are at most `few`, and otherwise a sample.
+    """
     names = sorted(names)
     if not names or (len(names) < seats and not self_play):
         return []

@@ -77,7 +77,7 @@ class Bundle:
                 sys.modules.pop(name, None)
 
 
-def parse(source: bytes) -> ast.Module:
+def parse(source: str | bytes) -> ast.Module:
     """A module's syntax, which is empty if it can't be parsed. Playing it will say why."""
     try:
         with warnings.catch_warnings(action="ignore"):

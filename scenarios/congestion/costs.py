@@ -73,22 +73,17 @@ class Costs:
 
     @classmethod
     def bpr(
-        cls,
-        free_flow: ArrayLike,
-        capacity: ArrayLike,
-        b: ArrayLike,
-        power: ArrayLike,
-        extra: ArrayLike = 0.0,
+        cls, free_flow: ArrayLike, capacity: ArrayLike, b: ArrayLike, power: ArrayLike
     ) -> "Costs":
-        """free_flow × (1 + b × (flow / capacity) ** power) + extra, for each link.
+        """free_flow × (1 + b × (flow / capacity) ** power), for each link.
 
         The capacity may be 0 only where the flow has no effect.
         """
-        given = (np.asarray(each, np.float64) for each in (free_flow, capacity, b, power, extra))
-        time, room, factor, exponent, toll = np.broadcast_arrays(*given)
+        given = (np.asarray(each, np.float64) for each in (free_flow, capacity, b, power))
+        time, room, factor, exponent = np.broadcast_arrays(*given)
         flat = (time * factor == 0) | (exponent == 0)
         return cls(
-            constant=time + toll + np.where(exponent == 0, time * factor, 0.0),
+            constant=time + np.where(exponent == 0, time * factor, 0.0),
             capacity=np.where(flat, 1.0, room),
             coefficient=np.where(flat, 0.0, time * factor).reshape(-1, 1),
             power=np.where(flat, 1.0, exponent).reshape(-1, 1),

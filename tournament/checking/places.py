@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...agents.faults import at_line
+from ...agents.plugins.bundles import parse
 
 _UNSEEDED = re.compile(
     r"(.*\.)?(default_rng|Random|RandomState|SeedSequence|seed|PCG64|MT19937)\((seed=)?(None)?\)"
@@ -23,10 +24,7 @@ def place(file: str, line: int | None) -> str:
 
 
 def _tree(file: str) -> ast.Module:
-    try:
-        return ast.parse("".join(linecache.getlines(file)))
-    except SyntaxError:
-        return ast.Module([], [])
+    return parse("".join(linecache.getlines(file)))
 
 
 def definition(code: Any) -> tuple[str, int]:
