@@ -5,14 +5,14 @@ import random
 import re
 
 from ...errors import InputError, unknown
+from .columns import Links, Trips
 from .objects import Edge, edge_links, mapping_trips
-from .tables import Links, Table
 
 NAMES = ("pigou", "braess", "braess-closed", "grid")
 _LARGEST_GRID = 100
 
 
-def built_in(name: str) -> tuple[Links, Table]:
+def built_in(name: str) -> tuple[Links, Trips]:
     """By a name in lower case, with no spaces."""
     if name == "pigou":
         roads = [("start", "end", 1, 0.0), ("start", "end", 0, 1 / 1000)]
@@ -43,7 +43,7 @@ def _affine(
     roads: list[tuple[str, str, int, float]],
     places: dict[str, tuple[int, int]],
     trips: int,
-) -> tuple[Links, Table]:
+) -> tuple[Links, Trips]:
     edges = [
         (f"link {number}", tail, head, {"constant": constant, "slope": slope})
         for number, (tail, head, constant, slope) in enumerate(roads)
@@ -52,7 +52,7 @@ def _affine(
     return edge_links(name, edges, nodes), mapping_trips({("start", "end"): trips})
 
 
-def _grid(size: int, seed: int) -> tuple[Links, Table]:
+def _grid(size: int, seed: int) -> tuple[Links, Trips]:
     """A square city, with crossings numbered row by row from 1, and trips across town."""
     # Python promises the same numbers in every version only for random() itself.
     draw = random.Random(seed).random

@@ -9,22 +9,33 @@ from numpy.typing import NDArray
 
 from ...compiled import Floats, Floats2, Ints
 from ...errors import InputError, unknown
+from ...tables import Table, check_size
 from ..costs import Costs
 from ..network import Network
+from .columns import (
+    AFFINE,
+    BPR,
+    ENDS,
+    HIGHER,
+    MOST_LINKS,
+    MOST_PAIRS,
+    Links,
+    Trips,
+    node_names,
+)
 from .oddities import dead_ends, refuse_misspelt, remarks
 from .reach import reachable
-from .tables import AFFINE, BPR, ENDS, HIGHER, MOST_LINKS, MOST_PAIRS, Links, Table, check_size
 
 _FORMS = "constant and slope, or free_flow, capacity, b and power"
 
 
-def checked_network(name: str, links: Links, trips: Table, factors: Mapping[str, float]) -> Network:
+def checked_network(name: str, links: Links, given: Trips, factors: Mapping[str, float]) -> Network:
     """`factors` gives the cost of one unit of some columns, such as the toll."""
-    table = links.table
+    table, trips = links.table, given.table
     check_size(len(table), MOST_LINKS, "links", table.source)
     if not len(table):
         raise InputError(f"{table.source}: it has no links")
-    sources, targets = map(table.names, ENDS)
+    sources, targets = (node_names(table, end) for end in ENDS)
     nodes = tuple(sorted({*sources, *targets}, key=_natural))
     index = {node: number for number, node in enumerate(nodes)}
     tails, heads = (np.array([index[n] for n in ends], np.int32) for ends in (sources, targets))
@@ -32,7 +43,7 @@ def checked_network(name: str, links: Links, trips: Table, factors: Mapping[str,
     costs, is_open = checked_costs(links, factors)
 
     demand = checked_demand(trips)
-    origin_names, destination_names = trips.names("origin"), trips.names("destination")
+    origin_names, destination_names = node_names(trips, "origin"), node_names(trips, "destination")
     within = np.array(origin_names, object) == np.array(destination_names, object)
     for row in np.flatnonzero(within).tolist():
         within[row] = origin_names[row].isdecimal() and 0 < float(origin_names[row]) <= links.zones
@@ -77,7 +88,7 @@ def checked_network(name: str, links: Links, trips: Table, factors: Mapping[str,
         demand=np.add.reduceat(demand[rows], firsts),
         within_zones=math.fsum(demand[within]),
         positions=_positions(links, nodes),
-        remarks=tuple(remarks(links, trips, is_open, [nodes[node] for node in unused])),
+        remarks=tuple(remarks(links, given, is_open, [nodes[node] for node in unused])),
     )
 
 

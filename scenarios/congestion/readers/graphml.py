@@ -9,8 +9,9 @@ from pathlib import Path
 from xml.parsers import expat
 
 from ...errors import InputError
+from ...tables import check_size, read_bytes
+from .columns import MOST_LINKS, Links
 from .objects import Edge, edge_links
-from .tables import MOST_LINKS, Links, check_size, read_bytes
 
 
 @dataclasses.dataclass

@@ -5,16 +5,15 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ...errors import InputError
-from .tables import (
+from ...tables import Table, check_size, column_name, find_columns
+from .columns import (
     DEMAND,
     LINK_NUMBERS,
     MOST_LINKS,
     MOST_PAIRS,
     Links,
-    Table,
-    check_size,
-    column_name,
-    find_columns,
+    Trips,
+    link_column,
     node_name,
 )
 
@@ -32,7 +31,8 @@ def edge_links(source: str, edges: Sequence[Edge], nodes: Mapping[Any, Attribute
     columns = {"source": [edge[1] for edge in edges], "target": [edge[2] for edge in edges]}
     for row, (place, _, _, attributes) in enumerate(edges):
         values = list(attributes.values())
-        for name, index in find_columns(attributes, LINK_NUMBERS, f"{source}, {place}").items():
+        found = find_columns(attributes, LINK_NUMBERS, f"{source}, {place}", link_column)
+        for name, index in found.items():
             if name not in columns:
                 columns[name] = [None] * len(edges)
             columns[name][row] = values[index]
@@ -59,7 +59,7 @@ def graph_links(graph: "nx.Graph[Any]") -> Links:
     return edge_links("the graph", edges, dict(graph.nodes(data=True)))
 
 
-def mapping_trips(trips: Mapping[Any, Any]) -> Table:
+def mapping_trips(trips: Mapping[Any, Any]) -> Trips:
     check_size(len(trips), MOST_PAIRS, "pairs", "the demand")
     pairs = list(trips)
     for pair in pairs:
@@ -70,10 +70,10 @@ def mapping_trips(trips: Mapping[Any, Any]) -> Table:
         "destination": [pair[1] for pair in pairs],
         "demand": list(trips.values()),
     }
-    return Table("the demand", columns, lambda row: f"pair {pairs[row]!r}")
+    return Trips(Table("the demand", columns, lambda row: f"pair {pairs[row]!r}"))
 
 
-def frame_trips(frame: "pd.DataFrame") -> Table:
+def frame_trips(frame: "pd.DataFrame") -> Trips:
     check_size(len(frame), MOST_PAIRS, "pairs", "the demand")
     found = find_columns(frame.columns, DEMAND, "the demand")
     if missing := [name for name in DEMAND if name not in found]:
@@ -83,4 +83,4 @@ def frame_trips(frame: "pd.DataFrame") -> Table:
         name: frame.iloc[:, index].to_numpy(object, na_value=math.nan).tolist()
         for name, index in found.items()
     }
-    return Table("the demand", columns, lambda row: f"row {frame.index[row]}")
+    return Trips(Table("the demand", columns, lambda row: f"row {frame.index[row]}"))

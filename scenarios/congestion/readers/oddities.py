@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...compiled import Ints
-from .tables import Links, Table
+from ...tables import Table
+from .columns import Links, Trips
 
 _MOST_NAMED = 5
 _LONGEST_COMPARED = 100
@@ -57,7 +58,7 @@ def _slips(name: str) -> Iterator[str]:
 
 
 def remarks(
-    links: Links, trips: Table, is_open: NDArray[np.bool_], unused: Sequence[str]
+    links: Links, trips: Trips, is_open: NDArray[np.bool_], unused: Sequence[str]
 ) -> Iterator[str]:
     """A sentence for each oddity that real networks have too. `unused` names the dead ends."""
     if closed := np.flatnonzero(~is_open).tolist():

@@ -12,7 +12,7 @@ from ..network import Network
 from . import graphml, objects, spreadsheets, tntp
 from .built_in import built_in
 from .checks import checked_network
-from .tables import SWAPPED, Links, Table
+from .columns import SWAPPED, Links, Trips
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -56,7 +56,7 @@ def read_network(
     return checked_network(name, links, trips, {"toll": toll_factor, "length": distance_factor})
 
 
-def _links(network: NetworkSource, folder: Path) -> tuple[str, Links, Table | None]:
+def _links(network: NetworkSource, folder: Path) -> tuple[str, Links, Trips | None]:
     if isinstance(network, str | os.PathLike):
         path = folder / Path(network).expanduser()
         if not Path(network).suffix:
@@ -74,7 +74,7 @@ def _links(network: NetworkSource, folder: Path) -> tuple[str, Links, Table | No
     return str(network.name or "graph"), objects.graph_links(network), None
 
 
-def _trips(demand: DemandSource, folder: Path) -> Table:
+def _trips(demand: DemandSource, folder: Path) -> Trips:
     if isinstance(demand, str | os.PathLike):
         path = folder / Path(demand).expanduser()
         if path.suffix.lower() not in _TRIPS:

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError
+from ...tables import Table, check_size
 from ..network import Network, Routes
 from .checks import check_range, checked_costs, checked_demand
-from .tables import AFFINE, HIGHER, MOST_DEGREE, MOST_LINKS, Links, Table, check_size
+from .columns import AFFINE, HIGHER, MOST_DEGREE, MOST_LINKS, Links
 
 Route = Collection[Any]
 

@@ -1,39 +1,26 @@
-"""CSV files, as spreadsheets save them."""
+"""Links and trips in CSV files."""
 
-import csv
-import dataclasses
-import itertools
 import unicodedata
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ...errors import InputError
-from .numerals import plain_numerals
-from .tables import (
+from ...csv_tables import read_table
+from .columns import (
     DEMAND,
     ENDS,
     LINK_NUMBERS,
     MOST_LINKS,
     MOST_PAIRS,
-    SWAPPED,
     Links,
-    Table,
-    check_size,
-    column_name,
-    find_columns,
-    not_utf8,
-    on_lines,
-    read_lines,
+    Trips,
+    link_column,
+    node_names,
 )
-
-_DELIMITERS = ",;\t|"
-_MOST_TITLE_LINES = 100
 
 
 def read_links(path: Path) -> Links:
-    table = read_table(path, ENDS, LINK_NUMBERS, DEMAND, MOST_LINKS)
+    table = read_table(path, ENDS, LINK_NUMBERS, DEMAND, MOST_LINKS, link_column)
     spellings: dict[str, str] = {}
-    for row, ends in enumerate(zip(*map(table.names, ENDS), strict=True)):
+    for row, ends in enumerate(zip(*(node_names(table, end) for end in ENDS), strict=True)):
         for name in ends:
             plain = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
             if (first := spellings.setdefault(plain, name)) != name:
@@ -43,78 +30,5 @@ def read_links(path: Path) -> Links:
     return Links(table)
 
 
-def read_trips(path: Path) -> Table:
-    return read_table(path, DEMAND, ["demand"], ENDS, MOST_PAIRS)
-
-
-def read_table(
-    path: Path, needed: Sequence[str], numeric: Sequence[str], other: Sequence[str], most: int
-) -> Table:
-    """The named columns. `other` has those of any file that this one may be swapped with."""
-    lines = read_lines(path)
-    start, delimiter = _find_header(path, lines, needed, other)
-    records = _records(path, lines, start, delimiter)
-    _, header = next(records)
-    found = find_columns(header, [*needed, *numeric], f"{path}, line {start + 1}")
-    width = max(index for index, heading in enumerate(header, 1) if heading.strip())
-    columns: dict[str, list[str]] = {name: [] for name in found}
-    numbers = []
-    for line, cells in records:
-        if cells == header or not "".join(cells).strip():
-            continue
-        if "".join(cells[width:]).strip():
-            hint = "; a decimal comma needs quotes around it" if delimiter == "," else ""
-            raise InputError(f"{path}, line {line}: the row has more cells than the header{hint}")
-        for name, index in found.items():
-            columns[name].append(cells[index].strip() if index < len(cells) else "")
-        numbers.append(line)
-        check_size(len(numbers), most, "rows", path)
-    table = Table(str(path), columns, on_lines(numbers))
-    plain = plain_numerals(table, numeric, usual_mark="," if delimiter == ";" else ".")
-    return dataclasses.replace(table, columns=columns | plain)
-
-
-def _find_header(
-    path: Path, lines: list[str], needed: Sequence[str], other: Sequence[str]
-) -> tuple[int, str]:
-    """The first line that names the columns, and the delimiter with which it does."""
-    nearest: tuple[int, int, list[str]] = (0, 0, [])
-    swapped = None
-    for (start, line), delimiter in itertools.product(
-        enumerate(lines[:_MOST_TITLE_LINES]), _DELIMITERS
-    ):
-        names = set(map(column_name, line[:100_000].split(delimiter)))
-        missing = [name for name in needed if name not in names]
-        if not missing:
-            return start, delimiter
-        if len(needed) - len(missing) > nearest[0]:
-            nearest = len(needed) - len(missing), start, missing
-        if other and names.issuperset(other):
-            swapped = start
-    wanted = f"the header needs the columns {', '.join(needed)}"
-    if swapped is not None:
-        raise InputError(f"{path}, line {swapped + 1}: {wanted}, not {', '.join(other)}; {SWAPPED}")
-    if lines and "\0" in lines[0]:
-        raise not_utf8(path, 1)
-    _, start, missing = nearest
-    lacks = f", but lacks {', '.join(missing)}" if missing else ""
-    raise InputError(f"{path}, line {start + 1}: {wanted}{lacks}")
-
-
-def _records(
-    path: Path, lines: list[str], start: int, delimiter: str
-) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
-    first = start
-    try:
-        for cells in reader:
-            end = start + reader.line_num
-            if end - first > 1:
-                # A stray quote would swallow the rows below it. Only strict reading notices.
-                record = lines[first:end]
-                next(csv.reader(record, delimiter=delimiter, skipinitialspace=True, strict=True))
-            yield first + 1, cells
-            first = end
-    except csv.Error as error:
-        cause = f"can't read the row ({error}); is a quote left open?"
-        raise InputError(f"{path}, line {first + 1}: {cause}") from None
+def read_trips(path: Path) -> Trips:
+    return Trips(read_table(path, DEMAND, ["demand"], ENDS, MOST_PAIRS))

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import InputError
-from .tables import MOST_LINKS, MOST_PAIRS, SWAPPED, Links, Table, check_size, on_lines, read_lines
+from ...tables import Table, check_size, on_lines, read_lines
+from .columns import MOST_LINKS, MOST_PAIRS, SWAPPED, Links, Trips
 
 _LEADING = ("source", "target", "capacity", "length", "free_flow", "b", "power")
 _USUAL = (*_LEADING, "speed", "toll", "type")
@@ -175,7 +176,7 @@ def _positions(path: Path) -> dict[str, tuple[str, str]]:
     return {}
 
 
-def read_trips(path: Path) -> Table:
+def read_trips(path: Path) -> Trips:
     file = _File(path)
     origins: list[str] = []
     destinations: list[str] = []
@@ -203,9 +204,10 @@ def read_trips(path: Path) -> Table:
         lines += [line] * (len(demand) - len(lines))
         check_size(len(demand), MOST_PAIRS, "pairs", path)
     columns = {"origin": origins, "destination": destinations, "demand": demand}
-    table = Table(str(path), columns, on_lines(lines), int(file.declared("NUMBER OF ZONES")))
+    table = Table(str(path), columns, on_lines(lines))
+    zones = int(file.declared("NUMBER OF ZONES"))
     # A faulty number has a better message of its own later. The total may be rounded.
     trips = table.numbers("demand")
     if np.all((trips >= 0) & (trips < 1e300)):
         file.check_whole("TOTAL OD FLOW", trips.sum(), slack=1 + trips.sum() / 1000)
-    return table
+    return Trips(table, zones)

@@ -71,6 +71,8 @@ def test_each_link_has_its_own_form_of_cost(read):
     ("links", "trips", "message"),
     [
         (TRIPS, LINKS, "links.csv, line 1: .*swapped"),
+        (LINKS.replace("slope", "slope,Flow 21"), TRIPS, "line 1: flow21 is not one of flow2 to"),
+        (LINKS.replace("slope", "slope,Slope"), TRIPS, "links.csv, line 1: slope is given twice"),
         (LINKS, LINKS, "trips.csv, line 1: .*swapped"),
         (LINKS, TRIPS + "7,Bern,1", "trips.csv, line 5: no route leads from '7' to 'Bern'"),
         (LINKS, TRIPS + "Berne,7,1", "line 5: unknown node 'Berne'; did you mean 'Bern'"),
