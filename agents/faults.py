@@ -105,9 +105,10 @@ def traced_place(trace: Path | None) -> str:
         return ""
     stack = trace.read_text("ascii", errors="replace")
     trace.write_text("")
-    libraries = (sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]), "<")
+    libraries = (Path(sysconfig.get_path("stdlib")), Path(__file__).parents[1])
     for file, line in re.findall(r'File "(.*)", line (\d+)', stack):
-        if not file.startswith(libraries) and "site-packages" not in file:
+        in_library = "site-packages" in file or any(map(Path(file).is_relative_to, libraries))
+        if not in_library and not file.startswith("<"):
             name = Path(file).name.encode().decode("unicode_escape", errors="replace")
             return at_line(name, line)
     return ""

@@ -2,12 +2,14 @@ import dataclasses
 import multiprocessing
 import os
 import signal
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
 import outbid
+from outbid.agents import faults
 from outbid.scenarios import Congestion, DollarAuction
 from outbid.tournament.auction_match import AuctionMatch
 from support.runs import COUNTER, GAMBLER, processes, start, wait_until, write
@@ -188,3 +190,10 @@ def test_a_fault_of_ours_in_a_submission_s_process_is_not_blamed_on_it(tmp_path)
     write(tmp_path, counter=COUNTER)
     with pytest.raises(RuntimeError, match=r"(?s)through no entrant.*our own bug"):
         run([*outbid.submissions(tmp_path), "oneill"], BrokenInCells())
+
+
+def test_a_crash_is_placed_in_a_folder_whose_name_begins_as_outbid_s_own(tmp_path):
+    beside = f"{Path(faults.__file__).parents[1]}-class/ada.py"
+    stack = f'File "{faults.__file__}", line 1 in inner\nFile "{beside}", line 4 in bid\n'
+    (tmp_path / "trace").write_text(stack)
+    assert faults.traced_place(tmp_path / "trace") == "ada.py, line 4: "
