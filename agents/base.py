@@ -173,7 +173,8 @@ def _choose(learners: _Learners, fleet: Fleet, _: int) -> int:
         legal &= (arm >= 0) & (arm < fleet.arms[learner])
     if len(fleet.ahead):  # Nothing will reach its one learner before it is due.
         now = fleet.round
-        for later in range(now + 1, fleet.horizon()):
+        fleet.horizon = max(now + 1, min(fleet.due, now + AHEAD, fleet.rounds))
+        for later in range(now + 1, fleet.horizon):
             fleet.round = later
             arm = fleet.ahead[later % AHEAD] = learners.choose(0)
             legal &= (arm >= 0) & (arm < fleet.arms[0])

@@ -29,7 +29,7 @@ class Sightings(Record):
     reward: Floats
     loss: Floats
     share: Floats
-    """1, or 0 for a correction: an amount to add to what the round's other sightings said."""
+    """How many rounds it sums, or 0 for a correction to what the round's other sightings said."""
 
     @classmethod
     def blank(cls, capacity: int, arms: int) -> "Sightings":
@@ -130,8 +130,9 @@ class Fleet(Record):
     round: int = 0
     """How many rounds are over."""
     due: int = 0
-    """A learner may set this to say that it needs no feedback until so many rounds are over. An
-    auction then pools what it sees: in one feedback, rewards are sums, and shares count them."""
+    """A learner of traces may set this in `choose`, to say that it needs to hear nothing until so
+    many rounds are over. An auction may then have it choose for those rounds at once, and pool what
+    it sees: in one feedback, rewards are sums, and shares count them."""
     arms: Ints
     """The number of arms of each learner."""
     starts: Longs
@@ -146,8 +147,9 @@ class Fleet(Record):
     tips: Tips = _NO_TIPS
     # In an auction:
     ahead: Ints = _NO_ARMS
-    """If the game gives it AHEAD places, a learner chooses its arms at once for all the rounds
-    until it is due. They stand here, each at its round modulo AHEAD."""
+    """If the game allows that, AHEAD places for those arms, each at its round modulo AHEAD."""
+    horizon: int = 0
+    """How many rounds have their arms chosen."""
     won: bool = False
     paid: int = 0
     purse: int = 1 << 62
@@ -180,11 +182,6 @@ class Fleet(Record):
     def span(self, learner: int) -> tuple[int, int]:
         """Where one learner's arms lie in such a vector."""
         return self.starts[learner], self.starts[learner + 1]
-
-    @inline
-    def horizon(self) -> int:
-        """Up to which round a learner chooses ahead, once it has chosen for the next."""
-        return max(self.round + 1, min(self.due, self.round + len(self.ahead), self.rounds))
 
     @inline
     def feedback(self, learner: int) -> Feedback:

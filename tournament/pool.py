@@ -34,9 +34,7 @@ class Pool:
         """
         while self._hires and len(self._hands) < count:
             self._hire()
-        left: list[
-            Job
-        ] = []  # Jobs that were handed out but not reached, from the last to the first.
+        left: list[Job] = []  # Those handed out but not reached, from the last to the first.
         failed: dict[str, Job] = {}
         played: list[tuple[Job, Outcome]] = []
         busy = 0

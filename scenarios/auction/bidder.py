@@ -38,12 +38,12 @@ class Bidder(Cursor):
     hooks: Hooks
     informant: Informant
     informed: bool
-    """Whether the informant follows each auction."""
+    """Whether its cases note sightings for the informant."""
     cases: Casebook
-    due: int = 0
+    horizon: int = 0
     """How many rounds will be over when it next has to settle up, and to choose again."""
     plan: Ints
-    """Its arms until then."""
+    """Its arms until then: the fleet's own `ahead` or, failing that, its `chosen`."""
     withdrawn: bool = False
     """Whether it has met a bid that its purse can't cover, which takes it out of this auction."""
     habits: Habits
@@ -100,10 +100,11 @@ class Bidder(Cursor):
     def choose(self) -> bool:
         """Choose its arms for one round or more. False if the agent failed."""
         hooks, fleet = self.hooks, self.hooks.fleet
+        may_change = hooks.on_choose or (hooks.on_learn and not hooks.on_bid)
+        fleet.horizon = fleet.round + (1 if may_change else AHEAD)
         chose = hooks.choose()
         self.plan[np.uint64(fleet.round & (len(self.plan) - 1))] = fleet.chosen[0]
-        may_change = hooks.on_choose or (hooks.on_learn and not hooks.on_bid)
-        self.due = fleet.horizon() if may_change else fleet.round + AHEAD
+        self.horizon = fleet.horizon
         return chose
 
     @inline
@@ -186,7 +187,7 @@ class Bidder(Cursor):
 
     @outline
     def settle(self, journal: Journal, seat: int, played: int) -> bool:
-        """Count the rounds so far and, if it is due, let a chooser learn. False if that failed."""
+        """Count the rounds so far and, at its horizon, let a chooser learn. False on a failure."""
         cases, hooks, case = self.cases, self.hooks, journal.cases[(played - 1) % AHEAD]
         cases.count(journal, self.plan, seat, played)
         if case == cases.kept:  # The next auction overwrites a draft.
@@ -195,7 +196,7 @@ class Bidder(Cursor):
             return True
         arm = hooks.fleet.chosen[0] = planned(self.plan, played - 1)
         self.post(case, played, cases.pooled)
-        if not hooks.on_learn or (played < self.due and not self.informant.is_full()):
+        if not hooks.on_learn or (played < self.horizon and not self.informant.is_full()):
             return True
         outcomes, reward = hooks.fleet.outcomes, cases.results[np.uint32(case), REWARD]
         while True:  # Where the sightings are many, they come in several parts.

@@ -7,7 +7,7 @@ are wanted only now and then, so until then the casebook just counts how often e
 
 import numpy as np
 
-from ..compiled import Floats, Floats2, Ints, Ints2, Record, inline
+from ..compiled import Floats, Floats2, Ints, Record, inline
 from ..compiled.lanes import LANES, load, store, zeros
 from ..fleet import AHEAD
 
@@ -19,7 +19,6 @@ PLAYS = LANES
 """A tally begins with the sums of the results before REWARD. From here on, each arm has a row for
 its plays in the auctions that another started, then one for those that the bidder started."""
 
-_FIRST_NOTE, _TIMES, _WAITING = range(3)
 _MOST_NOTES_PER_CASE = 100
 
 
@@ -43,10 +42,13 @@ class Casebook(Record):
     """Each note's number and, for a sighting, its reward."""
     room: int
     """How many notes it keeps. Beyond those there is space for the longest draft."""
-    index: Ints2
-    """Each case's first note, and how often it has come since it was last read. Then a list of
-    those that have, and so are waiting."""
+    bounds: Ints
+    """Where each case's notes begin."""
+    times: Ints
+    """How often each case has come since it was last read."""
+    stack: Ints
     waiting: int = 0
+    """The cases that have, and how many they are."""
     counted: int = 0
     """How many rounds the tally covers."""
     pooled: float = 0.0
@@ -59,12 +61,15 @@ class Casebook(Record):
     def blank(cls, cases: int, budget: int, arms: int, checkpoints: int) -> "Casebook":
         room = cases * min(4 + budget // 5, _MOST_NOTES_PER_CASE)
         notes, rows = room + budget + 3, PLAYS + 2 * arms
+        bounds, times, stack = np.zeros((3, cases + 2), np.int32)
         return cls(
             room=room,
             results=np.empty((cases + 1, LAST + 1)),
             notes=np.empty(notes, np.int32),
             rewards=np.empty(notes),
-            index=np.zeros((cases + 2, 3), np.int32),
+            bounds=bounds,
+            times=times,
+            stack=stack,
             tally=np.zeros(rows),
             history=zeros(rows, checkpoints),
         )
@@ -73,17 +78,17 @@ class Casebook(Record):
     def span(self, case: int) -> tuple[int, int]:
         """Where a case's notes lie."""
         row = np.uint32(case)
-        return self.index[row, _FIRST_NOTE], self.index[row + 1, _FIRST_NOTE]
+        return self.bounds[row], self.bounds[row + 1]
 
     @inline
     def start_draft(self) -> None:
-        self.index[np.uint32(self.kept + 1), _FIRST_NOTE] = self.span(self.kept)[0]
+        self.bounds[np.uint32(self.kept + 1)] = self.span(self.kept)[0]
 
     @inline
     def note(self, number: int, reward: float) -> None:
         end = np.uint32(self.span(self.kept)[1])
         self.notes[end], self.rewards[end] = number, reward
-        self.index[np.uint32(self.kept + 1), _FIRST_NOTE] += 1
+        self.bounds[np.uint32(self.kept + 1)] += 1
 
     @inline
     def can_keep(self) -> bool:
@@ -93,7 +98,7 @@ class Casebook(Record):
     @inline
     def count(self, journal: Journal, plan: Ints, seat: int, until: int) -> None:
         """Bring the tally up to a round, in the order in which the rounds were played."""
-        tally, index = self.tally, self.index
+        tally, times = self.tally, self.times
         sums, pooled, waiting = load(tally, 0), self.pooled, self.waiting
         for played in range(self.counted, until):
             case = np.uint32(journal.cases[played % AHEAD])
@@ -101,9 +106,9 @@ class Casebook(Record):
             sums += load(self.results[case], 0)
             pooled += self.results[case, REWARD]
             tally[np.uint32(PLAYS + 2 * planned(plan, played) + started)] += 1
-            times = index[case, _TIMES]
-            index[case, _TIMES], index[np.uint32(waiting), _WAITING] = times + 1, case
-            waiting += times == 0
+            before = times[case]
+            times[case], self.stack[np.uint32(waiting)] = before + 1, case
+            waiting += before == 0
         store(tally, 0, sums)
         self.counted, self.pooled, self.waiting = until, pooled, waiting
 
@@ -111,8 +116,8 @@ class Casebook(Record):
     def take(self) -> tuple[int, int]:
         """A case that is waiting to be read, and how often it has come since it last was."""
         self.waiting -= 1
-        case = np.uint32(self.index[np.uint32(self.waiting), _WAITING])
-        times, self.index[case, _TIMES] = self.index[case, _TIMES], 0
+        case = np.uint32(self.stack[np.uint32(self.waiting)])
+        times, self.times[case] = self.times[case], 0
         return int(case), times
 
 

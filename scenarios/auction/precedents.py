@@ -48,12 +48,18 @@ class Precedents(Record):
         return len(self.keys) // 16
 
     @inline
+    def apply_to(self, bidders: Sequence[Bidder]) -> bool:
+        """Not if they were made for no rounds, nor while a price on money changes the rewards."""
+        priced = (bidders[0].hooks.fleet.price != 0) | (bidders[1].hooks.fleet.price != 0)
+        return len(self.keys) > 1 and not priced
+
+    @inline
     def recall(self, bidders: Sequence[Bidder], played: int, starter: int) -> int:
         """Put this round's questions to the agents, as far as its auction is known."""
-        if len(self.keys) == 1:
+        if not self.apply_to(bidders):
             return UNKNOWN
         nodes, node = self.nodes, self.find(_key(_CHOICES, _choices(bidders, played, starter)))
-        # The loop would ask this too, but the processor would find out later how the coin fell.
+        # The loop would ask this too. A branch on the coin itself is mispredicted more cheaply.
         if bidders[starter].hooks.on_bid:
             node = self.find(_key(node, bidders[starter].ask(0, 0)))
         while nodes[node, _ASKED]:
@@ -65,7 +71,8 @@ class Precedents(Record):
     def file(self, bidders: Sequence[Bidder], played: int, floor: Floor) -> int:
         """Keep the auction just held, if there is room. Returns its case, or else the draft."""
         first, second, nodes = bidders[0].cases, bidders[1].cases, self.nodes
-        if self.room < 2 * floor.length + 2 or not (first.can_keep() and second.can_keep()):
+        fits = self.room >= 2 * floor.length + 2 and first.can_keep() and second.can_keep()
+        if not (fits and self.apply_to(bidders)):
             return first.kept
         node = self.add(_key(_CHOICES, _choices(bidders, played, floor.order[0])))
         answers, mine, theirs = self.add(_key(_ANSWERS, floor.order[0])), 0, 0

@@ -55,7 +55,8 @@ class Series(Record):
 
     @inline
     def play_to(self, until: int) -> int:
-        bidders, ledger, journal, asks, due = self.bidders, self.ledger, self.journal, False, 0
+        bidders, ledger, journal, asks = self.bidders, self.ledger, self.journal, False
+        horizon = 0  # The nearest of the bidders', or 0 to have them all looked at.
         for seat in range(len(bidders)):
             asks |= bidders[seat].hooks.on_bid != 0
         starter, case, paused = self.floor.order[0], self.case, self.paused
@@ -65,8 +66,8 @@ class Series(Record):
                 starter = self.floor.order[0]
                 if len(ledger):
                     ledger[played, 0] = starter
-                if played >= due:
-                    status, due = self.choose(played)
+                if played >= horizon:
+                    status, horizon = self.choose(played)
                     if status != DONE:
                         return status
                 case = self.precedents.recall(bidders, played, starter)
@@ -76,11 +77,11 @@ class Series(Record):
                 status = self.hold()
                 if status != DONE:
                     return status
-                case, paused, due = self.case, False, 0
+                case, paused, horizon = self.case, False, 0
             self.round = played + 1
             journal.cases[played % AHEAD], journal.starters[played % AHEAD] = case, starter
             status = self.announce(case, played) if asks or len(ledger) else DONE
-            if status == DONE and played + 1 >= due:
+            if status == DONE and played + 1 >= horizon:
                 status = self.settle(played + 1, held)
             if status != DONE:
                 return status
@@ -88,14 +89,14 @@ class Series(Record):
 
     @inline
     def choose(self, played: int) -> tuple[int, int]:
-        """Have those choose that are due. Returns a status, and when the first is due again."""
-        due = played + AHEAD
+        """Have those at their horizon choose. Returns a status, and the nearest new horizon."""
+        horizon = played + AHEAD
         for seat in range(len(self.bidders)):
             bidder = self.bidders[seat]
-            if played >= bidder.due and not bidder.choose():
-                return seat, due
-            due = min(due, bidder.due)
-        return DONE, due
+            if played >= bidder.horizon and not bidder.choose():
+                return seat, horizon
+            horizon = min(horizon, bidder.horizon)
+        return DONE, horizon
 
     @outline
     def hold(self) -> int:
@@ -128,13 +129,16 @@ class Series(Record):
 
     @inline
     def settle(self, played: int, everyone: bool) -> int:
-        """Have those that are due catch up with the journal."""
+        """Have those at their horizon, or everyone, catch up with the journal."""
+        for seat in range(len(self.bidders)):  # First, since an agent may change arms as it learns.
+            if self.bidders[seat].hooks.fleet.tips.chance:
+                rival = planned(self.bidders[1 - seat].plan, played - 1)
+                self.bidders[seat].consult(rival, int(self.floor.order[0] == seat))
         for seat in range(len(self.bidders)):
             bidder = self.bidders[seat]
-            if bidder.hooks.fleet.tips.chance:
-                rival = planned(self.bidders[1 - seat].plan, played - 1)
-                bidder.consult(rival, int(self.floor.order[0] == seat))
-            if (everyone or played >= bidder.due) and not bidder.settle(self.journal, seat, played):
+            if (everyone or played >= bidder.horizon) and not bidder.settle(
+                self.journal, seat, played
+            ):
                 return seat
         return DONE
 

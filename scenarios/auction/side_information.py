@@ -16,7 +16,7 @@ _NO_FINALS = np.zeros((1, 1, 2, 2), np.int16)
 
 
 class Informant(Record):
-    """Collects one auction's sightings as its learner bids.
+    """Turns the notes of one auction or more into a learner's sightings.
 
     The *trace* reveals every arm that bids as the played arm does until it passes; its witnesses
     are the arms that would have come as far. The *prefix* rule keeps only those that the prefix

@@ -10,7 +10,7 @@ import array
 import ctypes
 import inspect
 import struct
-from typing import Annotated, Any, ClassVar, dataclass_transform, get_args, get_origin
+from typing import Annotated, Any, ClassVar, NoReturn, dataclass_transform, get_args, get_origin
 
 import numpy as np
 from numba import types
@@ -132,10 +132,8 @@ class SeveralField(_Reference):
     layout = "qq"
 
     def words(self, record: "Record", value: Any) -> tuple[int, ...]:
-        if not isinstance(value, tuple):  # A list could let go of them.
-            raise TypeError(f"{type(record).__name__}.{self.name} must be a tuple")
         addresses = array.array("q", [each.address for each in value])
-        setattr(record, f"_{self.name}", addresses)
+        setattr(record, f"_{self.name}", (addresses, tuple(value)))  # Both must stay alive.
         return addresses.buffer_info()
 
 
@@ -196,8 +194,19 @@ class Record:
                 words += encode(self, values[name])
             else:
                 words.append(values[name])
-        self._words = array.array("q", struct.pack(self._layout, *words))
+        try:
+            self._words = array.array("q", struct.pack(self._layout, *words))
+        except struct.error as error:
+            raise TypeError(
+                f"{type(self).__name__} has a number of the wrong type: {error}"
+            ) from None
         self.address = self._words.buffer_info()[0]
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            f"a {type(self).__name__} is compiled state, which can't be copied or pickled; "
+            "play the match again from its seed"
+        )
 
 
 Record._numba_type_ = RecordType(Record)

@@ -1,4 +1,6 @@
+import copy
 import gc
+import pickle
 import tracemalloc
 import weakref
 
@@ -45,6 +47,12 @@ def test_a_match_that_is_dropped_is_freed():
     del match
     gc.collect()
     assert reference() is None
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, pickle.dumps])
+def test_a_match_refuses_a_copy_that_would_share_its_engine(duplicate):
+    with pytest.raises(TypeError, match="can't be copied or pickled"):
+        duplicate(AuctionMatch(GAME, ["elp", "escalator"], rounds=5))
 
 
 def peak_memory(**options):

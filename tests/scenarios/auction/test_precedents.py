@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from outbid.agents import entrant
+from outbid.agents import Chooser, entrant
 from outbid.scenarios import DollarAuction
+from outbid.scenarios.compiled import Record, inline
+from outbid.scenarios.fleet import Fleet
 from outbid.tournament import AuctionMatch
 
 
@@ -78,3 +80,67 @@ def test_stepping_and_advancing_agree_exactly_once_learners_pool_their_rounds(ri
         stepped.advance(1 + stepped.round % 3)
     np.testing.assert_equal(stepped.log(), advanced.advance().log())
     np.testing.assert_equal(*(each.players[0].learners.losses for each in (stepped, advanced)))
+
+
+class Hopper(Record):
+    """Moves to its next arm as it learns, and puts a price on money from round 100."""
+
+    fleet: Fleet
+    rewards: float = 0.0
+
+    @inline
+    def learn(self, learner, feedback):
+        self.rewards += feedback.reward
+        self.fleet.chosen[0] = (feedback.arm + 1) % self.fleet.arms[0]
+        self.fleet.price = 2.0 if self.fleet.round >= 100 else 0.0
+
+
+class Dawdler(Record):
+    """Always plays arm 5, and is never quite due."""
+
+    fleet: Fleet
+
+    @inline
+    def choose(self, learner):
+        self.fleet.due = self.fleet.round + 10
+        return 5
+
+    @inline
+    def learn(self, learner, feedback):
+        pass
+
+
+class Odd(Chooser):
+    name: str = "odd"
+    dawdles: bool = False
+
+    @property
+    def side_information(self):
+        return "trace"
+
+    def learners(self, seat):
+        return (Dawdler if self.dawdles else Hopper)(fleet=seat.fleet)
+
+
+def test_a_price_counts_in_an_auction_that_was_held_before_it_was_set():
+    match = AuctionMatch(DollarAuction(), [Odd(arms=["allin"]), "oneill"], 1_000)
+    (lowest, highest), expected = match.game.utility_range(), 0.0
+    for played in range(1_000):
+        auction = match.advance(1).auction
+        worth = auction.profits[0] - 2 * (played >= 100) * auction.bids[0]
+        expected += (worth - lowest) / (highest - lowest)
+    assert match.players[0].learners.rewards == pytest.approx(expected)
+
+
+def test_the_oracle_speaks_of_the_arm_that_the_rival_played_in_either_seat():
+    line_up = [Odd(), entrant("elp", oracle=1)]
+    forward, backward = (
+        AuctionMatch(DollarAuction(), each, 500).advance().payoffs()
+        for each in (line_up, line_up[::-1])
+    )
+    assert forward.tolist() == backward[::-1].tolist()
+
+
+def test_a_learner_that_keeps_putting_off_its_feedback_plays_only_what_it_chose():
+    log = AuctionMatch(DollarAuction(), [Odd(dawdles=True), "oneill"], 1_000).advance().log()
+    assert log.details["arms 0"][5, -1] == 1_000

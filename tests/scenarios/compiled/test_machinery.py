@@ -96,6 +96,7 @@ def test_python_and_compiled_code_share_a_record():
         ({"entries": np.zeros((2, 2))}, "Account.entries must be"),
         ({"entries": np.zeros(4)[::2]}, "Account.entries must be"),
         ({"stream": 1}, "Account.stream must be"),
+        ({"count": 1.5}, "Account has a number of the wrong type"),
         ({"blance": 1}, "unknown fields: blance"),
     ],
 )
