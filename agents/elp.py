@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..scenarios.base import SideInformation
-from ..scenarios.compiled import Floats, Floats2, Record, inline, outline
+from ..scenarios.compiled import Floats, Floats2, Record, inline
 from ..scenarios.compiled.lanes import part, zeros
 from ..scenarios.compiled.vectors import (
     Bits,
@@ -83,7 +83,7 @@ class Weights(Record):
             chance += noise * (total_of(part(self.exploration, arms), witnesses) - chance)
         return chance
 
-    @outline
+    @inline
     def reweigh(self, learner: int) -> None:
         """w ∝ exp(−β × loss), and P = (1 − γ) w + γ q."""
         arms, dials = self.fleet.span(learner), self.dials[learner]

@@ -59,7 +59,7 @@ def total_of(values: Floats, arms: Bits) -> float:
     # The product makes a plain read. A masked one would not be fetched ahead, driver after driver.
     sums = where(arms, 0, 1.0, 0.0) * load(values, 0)
     for at in range(LANES, len(values), LANES):
-        sums += where(arms, at, load(values, at), 0.0)
+        sums += where(arms, at, 1.0, 0.0) * load(values, at)
     return float(add_up(sums))
 
 
