@@ -12,7 +12,7 @@ from typing import Annotated, Any, ClassVar, Protocol
 import pydantic
 
 from ..scenarios.base import Arms, Exploration, Scenario, SideInformation, blind
-from ..scenarios.compiled import Record, Shorts2, hook_address
+from ..scenarios.compiled import Record, Shorts2, hook_address, outline
 from ..scenarios.errors import InputError
 from ..scenarios.fleet import AHEAD, Feedback, Fleet, Hooks
 from ..scenarios.settings import Settings, Share
@@ -171,15 +171,22 @@ def _choose(learners: _Learners, fleet: Fleet, _: int) -> int:
     for learner in range(fleet.size):
         arm = fleet.chosen[learner] = learners.choose(learner)
         legal &= (arm >= 0) & (arm < fleet.arms[learner])
-    if len(fleet.ahead):  # Nothing will reach its one learner before it is due.
-        now = fleet.round
-        fleet.horizon = max(now + 1, min(fleet.due, now + AHEAD, fleet.rounds))
-        for later in range(now + 1, fleet.horizon):
-            fleet.round = later
-            arm = fleet.ahead[later % AHEAD] = learners.choose(0)
-            legal &= (arm >= 0) & (arm < fleet.arms[0])
-        fleet.round = now
+    if len(fleet.ahead):
+        legal &= _choose_ahead(learners, fleet)
     return int(legal)
+
+
+@outline
+def _choose_ahead(learners: _Learners, fleet: Fleet) -> bool:
+    """Choose for the further rounds in which nothing will reach the fleet's one learner."""
+    now, legal = fleet.round, True
+    fleet.horizon = max(now + 1, min(fleet.due, now + AHEAD, fleet.rounds))
+    for later in range(now + 1, fleet.horizon):
+        fleet.round = later
+        arm = fleet.ahead[later % AHEAD] = learners.choose(0)
+        legal &= (arm >= 0) & (arm < fleet.arms[0])
+    fleet.round = now
+    return legal
 
 
 def _learn(learners: _Learners, fleet: Fleet, _: int) -> int:

@@ -20,17 +20,17 @@ def subgame_perfect(game: DollarAuction) -> Longs2:
     stake, budget = game.stake, game.budget
     # Each step fills one column, so the columns lie together in memory.
     answers = np.zeros((budget, budget), np.int64, order="F")
-    # What whoever just bid ends with, once the state [x, y] arises.
-    bidder = np.zeros((budget + 1, budget + 1), np.int32, order="F")
-    mover = np.zeros_like(bidder)  # The same for whoever is to move.
-    mover[:, budget], bidder[:, budget] = -np.arange(budget + 1), stake - budget
+    # Against each bid: the best raise of those seen, what its maker ends with, and the other.
+    best = np.full(budget, budget)
+    raiser, other = stake - best, -np.arange(budget)
     for theirs in range(budget - 1, -1, -1):
-        best = theirs + 1 + int(bidder[theirs, theirs + 1 :].argmax())
         mine = np.arange(max(theirs, 1))
-        bids, states = bidder[theirs, best] > -mine, (slice(len(mine)), theirs)
-        answers[states] = np.where(bids, best, theirs)
-        mover[states] = np.where(bids, bidder[theirs, best], -mine)
-        bidder[states] = np.where(bids, mover[theirs, best], stake - theirs)
+        bids = raiser[theirs] > -mine
+        answers[: len(mine), theirs] = np.where(bids, best[theirs], theirs)
+        mover = np.where(bids, raiser[theirs], -mine)
+        bidder = np.where(bids, other[theirs], stake - theirs)
+        better = np.flatnonzero(bidder >= raiser[: len(mine)])
+        best[better], raiser[better], other[better] = theirs, bidder[better], mover[better]
     return answers
 
 
