@@ -169,8 +169,7 @@ class AuctionMatch(Match, plays=DollarAuction):
         rounds = np.minimum(self.checkpoints[:logged], self.round)
         payoff, utility, regret, gain, exploit = self._assessor.measures(rounds)
         shares = np.array([bidder.cases.tally[:PLAYS] for bidder in bidders]).T / self.round
-        simulated = len(bidders) > 2 or self.game.noise > 0
-        estimated = simulated or any(player.hooks.on_bid for player in self.players)
+        estimated = self._assessor.is_sampled or any(each.hooks.on_bid for each in self.players)
         sampled = [0, logged // 2, logged - 1]
         details = {"auctions": self._series.samples[sampled], "auction rounds": rounds[sampled]}
         for seat, bidder in enumerate(bidders):

@@ -39,7 +39,7 @@ class Crew:
         """The pool, which plays this plan from now on."""
         self._plan = plan
         self._order: Order | None = None
-        trusted = all(each.is_built_in for each in plan.roster.values())
+        trusted = plan.is_trusted
         if trusted != self._trusted:
             self._pool.close()
             self._pool, self._hands, self._trusted = Pool([self._hire] * self._size), [], trusted

@@ -43,6 +43,11 @@ class Plan:
     memory_limit: int
     stop_chance: float = dataclasses.field(default=0.0, kw_only=True)
 
+    @property
+    def is_trusted(self) -> bool:
+        """Whether every entrant is a built-in, so that none can fail or do harm."""
+        return all(each.is_built_in for each in self.roster.values())
+
     def isolating(self) -> "Plan":
         """The same, with every plug-in in a process of its own."""
         roster = {

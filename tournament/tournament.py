@@ -121,8 +121,8 @@ class Tournament:
             progress_bar(progress) as advance,
         ):
             run = store.begin_run(self._setup(folder, command, looks).model_dump(mode="json"))
-            trusted = all(each.is_built_in for each in self.entrants)
-            schedule = Scheduler(store, pool, self.key, advance, _STRIDE if trusted else 1)
+            stride = _STRIDE if self.plan.is_trusted else 1
+            schedule = Scheduler(store, pool, self.key, advance, stride)
             counted = schedule.complete(lambda out: self._draw(out, repetitions))
             store.finish_run(run, counted, schedule.disqualified.values())
         return Results(folder, run, played=schedule.played, scratch=scratch)

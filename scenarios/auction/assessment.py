@@ -44,8 +44,9 @@ class Assessor:
 
     def __init__(self, game: DollarAuction, series: Series, players: list[Choices]) -> None:
         self.game, self.series, self.players = game, series, players
+        self.is_sampled = game.bidders > 2 or game.noise > 0
         self._duels = []
-        if game.bidders == 2 and not game.noise:
+        if not self.is_sampled:
             both = list(zip(series.bidders, players, strict=True))
             self._duels = [_Duel(*both[seat], *both[1 - seat]) for seat in range(2)]
 
@@ -57,7 +58,7 @@ class Assessor:
             _earnings(me.cases.history, own)
         for duel, own in zip(self._duels, measures, strict=False):
             duel.measure(own)
-        if not self._duels:
+        if self.is_sampled:
             trees = [each.options.tree for each in self.players]
             measures[:, GAIN] = sampled_gains(series, trees, rounds)
         if game.purse:

@@ -40,10 +40,8 @@ class Bidder(Cursor):
     informed: bool
     """Whether its cases note sightings for the informant."""
     cases: Casebook
-    horizon: int = 0
-    """How many rounds will be over when it next has to settle up, and to choose again."""
     plan: Ints
-    """Its arms until then: the fleet's own `ahead` or, failing that, its `chosen`."""
+    """Its arms up to its horizon: the fleet's own `ahead` or, failing that, its `chosen`."""
     withdrawn: bool = False
     """Whether it has met a bid that its purse can't cover, which takes it out of this auction."""
     habits: Habits
@@ -96,6 +94,11 @@ class Bidder(Cursor):
     def reward(self, worth: float, paid: int) -> float:
         return (worth - self.hooks.fleet.price * paid - self.lowest) * self.scale
 
+    @inline
+    def horizon(self) -> int:
+        """How many rounds will be over when it next has to settle up, and to choose again."""
+        return self.hooks.fleet.horizon
+
     @outline
     def choose(self) -> bool:
         """Choose its arms for one round or more. False if the agent failed."""
@@ -104,7 +107,6 @@ class Bidder(Cursor):
         fleet.horizon = fleet.round + (1 if may_change else AHEAD)
         chose = hooks.choose()
         self.plan[np.uint64(fleet.round & (len(self.plan) - 1))] = fleet.chosen[0]
-        self.horizon = fleet.horizon
         return chose
 
     @inline
@@ -196,7 +198,7 @@ class Bidder(Cursor):
             return True
         arm = hooks.fleet.chosen[0] = planned(self.plan, played - 1)
         self.post(case, played, cases.pooled)
-        if not hooks.on_learn or (played < self.horizon and not self.informant.is_full()):
+        if not hooks.on_learn or (played < self.horizon() and not self.informant.is_full()):
             return True
         outcomes, reward = hooks.fleet.outcomes, cases.results[np.uint32(case), REWARD]
         while True:  # Where the sightings are many, they come in several parts.

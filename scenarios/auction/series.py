@@ -93,9 +93,9 @@ class Series(Record):
         horizon = played + AHEAD
         for seat in range(len(self.bidders)):
             bidder = self.bidders[seat]
-            if played >= bidder.horizon and not bidder.choose():
+            if played >= bidder.horizon() and not bidder.choose():
                 return seat, horizon
-            horizon = min(horizon, bidder.horizon)
+            horizon = min(horizon, bidder.horizon())
         return DONE, horizon
 
     @outline
@@ -136,9 +136,8 @@ class Series(Record):
                 self.bidders[seat].consult(rival, int(self.floor.order[0] == seat))
         for seat in range(len(self.bidders)):
             bidder = self.bidders[seat]
-            if (everyone or played >= bidder.horizon) and not bidder.settle(
-                self.journal, seat, played
-            ):
+            is_due = everyone or played >= bidder.horizon()
+            if is_due and not bidder.settle(self.journal, seat, played):
                 return seat
         return DONE
 

@@ -6,6 +6,7 @@ the width of its registers. Arrays that are read this way are padded with zeros 
 Lanes have +, -, * and /, with each other and with floats.
 """
 
+import functools
 import math
 import operator
 from collections.abc import Callable
@@ -146,11 +147,14 @@ def where(typing: Any, bits: Any, at: Any, chosen: Any, other: Any) -> Any:
     return _LANES(bits, types.int64, chosen, other), generate
 
 
+def _pick(builder: Any, comparison: str, first: Any, second: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(comparison, first, second), first, second)
+
+
 def _define_choice(comparison: str) -> Callable[..., Any]:
     def choice(typing: Any, first: Any, second: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            pair = _both(context, builder, signature, values)
-            return builder.select(builder.fcmp_ordered(comparison, *pair), *pair)
+            return _pick(builder, comparison, *_both(context, builder, signature, values))
 
         return _LANES(first, second), generate
 
@@ -211,9 +215,7 @@ def least_of(typing: Any, lanes: Any) -> Any:
     """least_of(lanes): the least of the eight."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _fold(
-            builder, values[0], lambda *two: builder.select(builder.fcmp_ordered("<", *two), *two)
-        )
+        return _fold(builder, values[0], functools.partial(_pick, builder, "<"))
 
     return types.float64(_LANES), generate
 
