@@ -1,4 +1,4 @@
-"""The auctions that two bidders have held so far, so that none is held twice.
+"""The auctions that two bidders have held so far, so that few need be held again.
 
 Without noise or a purse, an auction follows from who starts, the arms that are chosen, and the
 answers of any bid-by-bid agent. These are the steps of a path to a case in the bidders' casebooks.
