@@ -50,15 +50,16 @@ def _seconds(job: Callable[[], object]) -> float:
         # The parent of a worker's cells ends as an orphan, and would take their time with it.
         ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     gc.collect()  # Or one feature would pay for the garbage of those before it.
-    others, start = _others_seconds(), time.process_time()
-    job()
-    return time.process_time() - start + _others_seconds() - others
-
-
-def _others_seconds() -> float:
-    """Of all the processes that this one started or adopted, once they have ended."""
     this = psutil.Process()
-    while children := this.children():
+    earlier = set(this.children())  # Such as another benchmark's fork server, which never ends.
+    start = _spent(this)
+    job()
+    while children := set(this.children()) - earlier:
         psutil.wait_procs(children)
+    return _spent(this) - start
+
+
+def _spent(this: psutil.Process) -> float:
+    """By this process, and by all that it started or adopted and that have ended."""
     times = this.cpu_times()
-    return times.children_user + times.children_system
+    return time.process_time() + times.children_user + times.children_system
