@@ -85,7 +85,7 @@ class MetaStrategy(Settings, abc.ABC):
     learns: ClassVar[bool] = True
     """Whether it chooses among its arms. If not, it is compared with the game's default arms."""
 
-    patience: ClassVar[int] = 120
+    setup_timeout: ClassVar[int] = 120
     """The least seconds that it may take to get ready for a match. Compiling takes a while."""
 
     def arm_choice(self, game: Scenario) -> Hashable:
@@ -123,7 +123,7 @@ class MetaStrategy(Settings, abc.ABC):
 
     def describe(self) -> dict[str, Any]:
         """Its kind and settings, as JSON values."""
-        settings = self.model_dump(mode="json", fallback=_label)
+        settings = self.model_dump(mode="json", fallback=label)
         return {"agent": type(self).model_fields["name"].default, **settings}
 
     def identity(self, game: Scenario) -> list[Any]:
@@ -147,7 +147,8 @@ class MetaStrategy(Settings, abc.ABC):
         return type(self).__module__.startswith("outbid.")
 
 
-def _label(value: Any) -> str:
+def label(value: Any) -> str:
+    """What stands for a setting that is no JSON value."""
     return str(getattr(value, "name", None) or getattr(value, "__name__", type(value).__name__))
 
 

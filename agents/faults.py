@@ -1,9 +1,5 @@
 """An entrant's failure, as distinct from a failure of Outbid's own."""
 
-import faulthandler
-import re
-import signal
-import sysconfig
 import traceback
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -36,8 +32,8 @@ class FaultError(Exception):
         return f"{self.fault.entrant}: {self.fault.message}"
 
 
-class BrokenCellError(FaultError):
-    """Outbid's code failed in an isolated entrant's process. Either of them may be the cause."""
+class BrokenProcessError(FaultError):
+    """Outbid's code failed in an entrant's own process. Either of them may be the cause."""
 
 
 class IllegalMoveError(Exception):
@@ -89,34 +85,3 @@ def _place(error: BaseException) -> str:
         or (file.is_relative_to(frames[0][0].parent) and "site-packages" not in file.parts)
     ]
     return at_line(*own[-1]) if own else ""
-
-
-def trace_stacks(trace: Path) -> None:
-    """Have this process write its stack to a file if it crashes, or when it is asked to."""
-    file = trace.open("a")
-    faulthandler.enable(file, all_threads=False)
-    if hasattr(signal, "SIGUSR1"):
-        faulthandler.register(signal.SIGUSR1, file, all_threads=False)
-
-
-def traced_place(trace: Path | None) -> str:
-    """The deepest line of an entrant's code in such a file, which is then emptied."""
-    if trace is None:
-        return ""
-    stack = trace.read_text("ascii", errors="replace")
-    trace.write_text("")
-    libraries = (Path(sysconfig.get_path("stdlib")), Path(__file__).parents[1])
-    for file, line in re.findall(r'File "(.*)", line (\d+)', stack):
-        in_library = "site-packages" in file or any(map(Path(file).is_relative_to, libraries))
-        if not in_library and not file.startswith("<"):
-            name = Path(file).name.encode().decode("unicode_escape", errors="replace")
-            return at_line(name, line)
-    return ""
-
-
-def death(status: int | None, trace: Path | None) -> tuple[Kind, str]:
-    """What to say of an entrant whose process ended with an exit status."""
-    if status is None or 0 <= status < 256:
-        return "exit", f"it ended its process, with status {status}"
-    cause = signal.strsignal(-status) if status < 0 else f"status {status:#x}"
-    return "crash", f"{traced_place(trace)}it crashed its process ({cause})"

@@ -1,17 +1,23 @@
 """The Mesa agent that sits in a seat."""
 
-import random
+import contextlib
+import weakref
+from collections.abc import Callable
 
 import mesa
 import numpy as np
 
 from ..scenarios.compiled import Floats, kernel
+from ..scenarios.compiled.heartbeat import HEARTBEAT
 from ..scenarios.fleet import Fleet, Hooks, Outcomes, Sightings
-from ..scenarios.watch import WATCH
 from .base import MetaStrategy, Seat
 from .elp import Weights
 from .faults import Fault, FaultError, fault_from
+from .generators import seeded_globals
 from .mirror_descent import Mixes
+
+SCOPES = weakref.WeakKeyDictionary[type, Callable[[], contextlib.AbstractContextManager[None]]]()
+"""What puts the modules of a user's compiled meta-strategy in force. numba looks them up."""
 
 
 class Player(mesa.Agent):  # type: ignore[misc]
@@ -100,18 +106,23 @@ def connect(agent: MetaStrategy, seat: Seat) -> Hooks:
     """An agent's hooks. Unless it is a built-in, it is held to blame for all that it does."""
     if agent.is_built_in:
         return agent.connect(seat)
-    with WATCH.over(seat.position, agent.patience):
-        try:
-            hooks = agent.connect(seat)
-        except (Exception, SystemExit) as error:
-            # Outbid's own stand-ins for a plug-in have already said whose fault it is.
-            if type(agent).__module__.startswith("outbid."):
-                raise
-            raise fault_from(agent.name, error) from error
+    with HEARTBEAT.running(seat.position, agent.setup_timeout):
+        # Outbid's own stand-ins for a plug-in say for themselves whose fault an error is.
+        is_stand_in = type(agent).__module__.startswith("outbid.")
+        hooks = agent.connect(seat) if is_stand_in else _connect_compiled(agent, seat)
     if not ((seat.fleet.chosen >= 0) & (seat.fleet.chosen < seat.fleet.arms)).all():
         raise FaultError(Fault(agent.name, "illegal", "it starts on an arm that it does not have"))
-    hooks.suspect = seat.position + 1
+    hooks.active_seat = seat.position + 1
     return hooks
+
+
+def _connect_compiled(agent: MetaStrategy, seat: Seat) -> Hooks:
+    """It may share its process with an agent in Python, which it must leave as it was."""
+    with SCOPES.get(type(agent), contextlib.nullcontext)(), seeded_globals(seat.seed):
+        try:
+            return agent.connect(seat)
+        except (Exception, SystemExit) as error:
+            raise fault_from(agent.name, error) from error
 
 
 def failure(agent: MetaStrategy, hooks: Hooks) -> BaseException:
@@ -121,12 +132,3 @@ def failure(agent: MetaStrategy, hooks: Hooks) -> BaseException:
     if agent.is_built_in:
         return RuntimeError(f"{agent.name}: {message}")
     return FaultError(Fault(agent.name, "illegal", message))
-
-
-def seed_globals(seed: int) -> None:
-    """Make plug-ins that use the global generators reproducible. No built-in uses them."""
-    _SEED_RANDOM(seed)
-    _SEED_NUMPY(seed % 2**32)
-
-
-_SEED_RANDOM, _SEED_NUMPY = random.seed, np.random.seed

@@ -72,10 +72,12 @@ def entrant_in(folder: Path, agent: AgentLike, settings: dict[str, Any]) -> Meta
     if isinstance(agent, type) and issubclass(agent, MetaStrategy):
         agent, settings = agent(**settings), {}
     if isinstance(agent, MetaStrategy):
+        if isinstance(agent, Plugin) and not settings:
+            return agent
         if isinstance(agent, Plugin):
             given = agent.model_fields_set - {"source", "settings", "lenient"}
             kept = agent.settings | {key: getattr(agent, key) for key in given}
-            return _plugin(agent.source, kept | settings) if settings else agent
+            return _plugin(agent.source, kept | settings)
         if settings:
             agent = type(agent)(**{**dict(agent), **settings})
         if agent.is_built_in:

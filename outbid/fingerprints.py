@@ -42,6 +42,7 @@ def fingerprint(
     workers: int | None = None,
     progress: bool = False,
     scheduler: Any = None,
+    fresh: bool = False,
     **options: Any,
 ) -> "Fingerprint":
     """Play an agent against each probe of a grid.
@@ -51,10 +52,11 @@ def fingerprint(
         game: A scenario, or a file or preset, whose options hold too, but for its schedule. The
             default is the dollar auction.
         size: How many probes lie along each side: by default 8, or 5 in a network.
-        out: The folder of the store. It and the next three are those of `Tournament.run`.
+        out: The folder of the store. It and the next four are those of `Tournament.run`.
         workers: How many matches to play at once.
         progress: Whether to show a progress bar.
         scheduler: A Dask scheduler to play on.
+        fresh: Whether to play every match again.
         **options: A tournament's, such as `rounds` (1,000, or the file's) and `repetitions` (5).
 
     Raises:
@@ -83,7 +85,7 @@ def fingerprint(
     ]
     options = {"rounds": 1_000, "repetitions": 5 * scenario.rotation()} | options
     tournament = Tournament(scenario, [subject, *itertools.chain(*tables)], edges=edges, **options)
-    results = tournament.run(out, workers, progress, scheduler)
+    results = tournament.run(out, workers, progress, scheduler, fresh=fresh)
     for fault in results.faults.to_dict("records"):
         hint = ". For an agent that drives, name a game such as grid"
         raise InputError(

@@ -10,10 +10,9 @@ from .leaderboards.measures import measure
 from .leaderboards.scores import Scores
 from .scenarios import InputError
 from .tournament import Results, Tournament
-from .tournament.cluster import connected
-from .tournament.crew import Crew
 from .tournament.schedule import LineUp, label
 from .tournament.store import output_folder
+from .tournament.workers.session import Session
 
 __all__ = ["settle"]
 
@@ -47,11 +46,8 @@ def settle(
     arguments["out"], scratch = output_folder(arguments.get("out") or None)
     counts: dict[LineUp, int] = {}
     played = 0
-    with (
-        Crew.of(arguments.get("workers")) as crew,
-        connected(arguments.get("scheduler")) as cluster,
-    ):
-        arguments |= {"workers": crew, "scheduler": cluster}
+    with Session.of(arguments.get("workers"), arguments.get("scheduler")) as session:
+        arguments["workers"] = session
         for _ in range(looks):
             results = tournament.run(
                 **arguments, repetitions=lambda line_up: counts.get(line_up, least), looks=looks

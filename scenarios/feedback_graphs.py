@@ -40,7 +40,7 @@ def exploration_lp(graph: "nx.Graph[Arm]") -> tuple[dict[Arm, float], float]:
     """The mix q that makes the least chance of an arm being revealed greatest, and that chance."""
     import networkx as nx
 
-    reveals = nx.to_numpy_array(graph, weight=None)  # type: ignore[call-overload]
+    reveals = nx.to_numpy_array(graph, weight=None)
     np.fill_diagonal(reveals, 1)
     solution = solve_zero_sum(reveals)
     return dict(zip(graph, solution.rows.tolist(), strict=True)), solution.value

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .compiled import Bits2, Floats, Ints, Longs, Record, Stream, call, inline
+from .compiled.heartbeat import HEARTBEAT, Heartbeat
 from .compiled.lanes import padded
-from .watch import WATCH, Watch
 
 AHEAD = 64
 """The most rounds that an auction plays without a seat's agent."""
@@ -210,9 +210,9 @@ class Hooks(Record):
     on_choose: int = 0
     on_learn: int = 0
     on_bid: int = 0
-    suspect: int = 0
+    active_seat: int = 0
     """1 + the seat, if the agent is a plug-in."""
-    watch: Watch = WATCH
+    heartbeat: Heartbeat = HEARTBEAT
 
     @inline
     def choose(self) -> bool:
@@ -231,9 +231,9 @@ class Hooks(Record):
 
     @inline
     def _call(self, hook: int, first: int, second: int) -> int:
-        if self.suspect:
-            self.watch.enter(self.suspect)
+        if self.active_seat:
+            self.heartbeat.enter(self.active_seat)
         result = call(hook, self.state.address, first, second)
-        if self.suspect:
-            self.watch.leave()
+        if self.active_seat:
+            self.heartbeat.leave()
         return result

@@ -17,8 +17,8 @@ from ..scenarios.auction.side_information import Informant
 from ..scenarios.auction.tree import BidTree
 from ..scenarios.compiled import Floats, Stream
 from ..scenarios.compiled.backups import Backup
+from ..scenarios.compiled.heartbeat import Heartbeat
 from ..scenarios.fleet import Fleet, Outcomes, Tips
-from ..scenarios.watch import Watch
 from .match import Match, MatchLog, Reseat
 
 _MOST_BACKED_UP = 8_000_000
@@ -93,7 +93,7 @@ class AuctionMatch(Match, plays=DollarAuction):
         if len(self._ledger) or type(self) is not AuctionMatch or self.game.rotation() > 1:
             return None
         try:
-            backup = Backup(self._series, (BidTree, Watch), _MOST_BACKED_UP)
+            backup = Backup(self._series, (BidTree, Heartbeat), _MOST_BACKED_UP)
         except OverflowError:
             return None
 

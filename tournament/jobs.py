@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..agents import Fault, FaultError, MetaStrategy
-from ..agents.faults import BrokenCellError
+from ..agents.faults import BrokenProcessError
 from ..agents.plugins.plugin import Plugin
 from ..agents.plugins.sources import ObjectSource
+from ..agents.plugins.submissions import submission_of
 from ..scenarios import Scenario
-from ..scenarios.watch import JOB, WATCH
+from ..scenarios.compiled.heartbeat import HEARTBEAT, JOB
 from .match import Match
+from .options import Options
 from .packing import Packed, pack
 from .schedule import LineUp
 
@@ -42,11 +44,29 @@ class Plan:
     move_timeout: float
     memory_limit: int
     stop_chance: float = dataclasses.field(default=0.0, kw_only=True)
+    trust_submissions: bool = dataclasses.field(default=False, kw_only=True)
+    place: Callable[[list[MetaStrategy]], list[MetaStrategy]] = dataclasses.field(
+        default=list, kw_only=True
+    )
+    """In a referee's process, this gives each plug-in of a line-up the process that it plays in."""
+
+    @classmethod
+    def of(cls, game: Scenario, roster: dict[str, MetaStrategy], options: Options) -> "Plan":
+        own = options.model_dump(include={each.name for each in dataclasses.fields(cls)})
+        return cls(game, Match.model_for(game), roster, **own)
 
     @property
-    def is_trusted(self) -> bool:
+    def is_built_in(self) -> bool:
         """Whether every entrant is a built-in, so that none can fail or do harm."""
         return all(each.is_built_in for each in self.roster.values())
+
+    @property
+    def needs_sandbox(self) -> bool:
+        return any(map(self.is_sandboxed, self.roster.values()))
+
+    def is_sandboxed(self, agent: MetaStrategy) -> bool:
+        is_isolated = isinstance(agent, Plugin) and agent.isolated
+        return is_isolated and submission_of(agent) is not None and not self.trust_submissions
 
     def isolating(self) -> "Plan":
         """The same, with every plug-in in a process of its own."""
@@ -57,7 +77,7 @@ class Plan:
         return dataclasses.replace(self, roster=roster)
 
     def match(self, job: Job) -> Match:
-        line_up = [self.roster[name] for name in job.line_up]
+        line_up = self.place([self.roster[name] for name in job.line_up])
         return self.model(
             self.game, line_up, self.rounds, self.seed, job.repetition, self.stop_chance
         )
@@ -69,7 +89,7 @@ class Plan:
         outcomes: list[Outcome] = []
         deadline = time.monotonic() + _SLICE
         while len(outcomes) < len(jobs):
-            WATCH.words[JOB] = index = len(outcomes)
+            HEARTBEAT.words[JOB] = index = len(outcomes)
             try:
                 with self.match(jobs[index]) as seated:
                     for match in seated.rematches(_repeats(jobs, index)):
@@ -81,15 +101,15 @@ class Plan:
                         if time.monotonic() > deadline:
                             return outcomes
             except FaultError as error:
-                if isinstance(error, BrokenCellError):
+                if isinstance(error, BrokenProcessError):
                     self._control(jobs[index], error.fault.entrant)
                 return [*outcomes, error.fault]
         return outcomes
 
     def _control(self, job: Job, name: str) -> None:
-        """Raise if a cell breaks with a harmless agent in an entrant's place: the fault is ours.
+        """Raise if a process breaks with a harmless agent in an entrant's place: the fault is ours.
 
-        The entrant's own cell can't be believed on this, or any entrant could end the tournament.
+        The entrant's own process can't be believed on this, or any entrant could end the run.
         """
         for agent in (_idle, _Idle):
             source = ObjectSource(agent)

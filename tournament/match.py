@@ -14,7 +14,6 @@ import pydantic
 from numpy.typing import NDArray
 
 from ..agents import MetaStrategy, Player, entrant
-from ..agents.player import seed_globals
 from ..agents.registry import AgentLike
 from ..scenarios import InputError, Scenario
 from ..scenarios.compiled import Floats, Longs
@@ -70,7 +69,7 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
     _models: ClassVar[dict[type[Scenario], type["Match"]]] = {}
 
     behaviour: ClassVar[int] = 2
-    """Raise this with any change that alters results, so that stored matches are played again."""
+    """Stored matches are played again when it changes, as they are when the model's code does."""
 
     slice: int = 100_000
     """The most rounds in one call of compiled code, which Ctrl-C can't interrupt."""
@@ -119,13 +118,10 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
         self._undo = contextlib.ExitStack()
         try:
             if not all(each.is_built_in for each in line_up):
-                seed_globals(referee)
                 line_up = [
                     each.resolve(game, seat, seeds[seat], self._undo)
                     for seat, each in enumerate(line_up)
                 ]
-                # A library may draw numbers when it is imported, which only its first match sees.
-                seed_globals(referee)
             self.seat(line_up, referee, seeds)
         except BaseException:
             self.close()

@@ -25,6 +25,7 @@ class Options(Settings):
     line_ups: Annotated[Whole, pydantic.Field(ge=1, le=1_000_000)]
     """With three seats or more, all line-ups are played if there are at most this many."""
     seed: Whole = 1
+    """With submissions, the default is a secret one, which the output folder keeps."""
     self_play: bool = False
     """Whether each entrant also meets copies of itself."""
     stop_chance: Share = 0.0
@@ -36,6 +37,8 @@ class Options(Settings):
     memory_limit: Annotated[Whole, pydantic.Field(ge=300)] = 2_000
     """Megabytes, for the process of one plug-in."""
     illegal_moves: Literal["disqualify", "pass"] = "disqualify"
+    trust_submissions: bool = False
+    """Whether submissions run without the sandbox."""
 
     @classmethod
     def of(cls, scenario: Scenario, given: dict[str, Any]) -> "Options":

@@ -1,18 +1,22 @@
 """Playing a stored match again from its seed, to show it round by round."""
 
+import dataclasses
 from collections.abc import Sequence
 
-import numpy as np
-
-from ..agents import FaultError
+from ..agents import FaultError, MetaStrategy
+from ..agents.plugins.plugin import Plugin
+from ..agents.plugins.sources import FileSource
+from ..agents.plugins.submissions import read_submissions, submission_from
 from ..agents.registry import entrant_in
 from ..scenarios import InputError
-from .hands import Order, WorkerHand
+from .identities import CODE, EVERY_MATCH, GAME, SETTINGS, Identity
 from .jobs import Job, Plan
 from .match import Match, checkpoints
 from .results import Results
+from .reuse import has_payoffs
 from .schedule import label
 from .tournament import HIDDEN, Tournament
+from .workers.session import Session
 
 MOST_ROUNDS_SHOWN = 100_000
 
@@ -23,11 +27,13 @@ def replay(
     repetition: int = 0,
     rounds: range = range(1, 21),
     tournament: Tournament | None = None,
+    trust_submissions: bool = False,
 ) -> dict[int, list[str]]:
     """What happened in some rounds of a match, which count from 1.
 
     The store keeps no entrant's code, so their files must be as they were. Agents and networks that
     were made in Python can only be replayed by giving the `tournament` that they played in.
+    Submissions are sandboxed, unless that run or this call trusts them.
     """
     stored = results.stored(line_up)
     log = results.match_log(*line_up, repetition=repetition)
@@ -39,39 +45,43 @@ def replay(
     if len(rounds) > MOST_ROUNDS_SHOWN:
         raise InputError(f"a replay shows up to {MOST_ROUNDS_SHOWN:,} rounds at a time")
     tournament = tournament or _rebuild(results, stored.names)
-    if stored.key not in tournament.keys(stored.names):
+    plan, job = tournament.current_plan(), Job(int(repetition), stored.names)
+    roster = {name: plan.roster[name] for name in job.line_up if name in plan.roster}
+    terms = {key: results.setup.options[key] for key in ("seed", "rounds", "stop_chance")}
+    trust = trust_submissions or plan.trust_submissions
+    plan = dataclasses.replace(plan, roster=roster, trust_submissions=trust, **terms)
+    before, now = results.setup.identities, tournament.identities(plan)
+    if roster.keys() != set(job.line_up) or (before and _has_changed(plan, before, now)):
         raise InputError(
-            f"{label(stored.names)} can't be replayed: an agent, the game or Outbid has changed "
-            "since it was played"
+            f"{label(stored.names)} can't be replayed: an agent or the game has changed since it "
+            "was played"
         )
-    plan, job = tournament.plan, Job(int(repetition), stored.names)
     checkpoint = int(checkpoints(planned).searchsorted(rounds[-1]))
     try:
-        if all(plan.roster[name].is_built_in for name in job.line_up):
-            story, earned = _narrate(plan, job, rounds, checkpoint)
-        else:
-            with WorkerHand(Order(plan)) as hand:
-                story, earned = hand.run(_narrate, job, rounds, checkpoint)
+        with Session(1) as session:
+            story, earned = session.pool(plan).run(_narrate, job, rounds, checkpoint)
     except FaultError as error:
         raise InputError(f"the replay failed, though the match did not: {error}") from None
-    stored_payoffs = log.seat_curves["payoff"][:, checkpoint]
-    stored_payoffs = np.where(np.isnan(stored_payoffs), log.seats["payoff"], stored_payoffs)
-    if not np.allclose(earned, stored_payoffs, rtol=1e-6):
-        cause = "an agent uses randomness or state that the seed doesn't control"
-        if stored.key != tournament.key(stored.names):
+    if not has_payoffs(log, checkpoint, earned):
+        cause = "an agent reads something that has changed, or that the seed doesn't control"
+        if any(before.get(name) != now[name] for name in now):
             cause = "an earlier version of Outbid played it; run the tournament again"
         raise InputError(f"{label(stored.names)} played differently this time: {cause}")
-    return story
+    return story  # type: ignore[no-any-return]
+
+
+def _has_changed(plan: Plan, before: dict[str, Identity], now: dict[str, Identity]) -> bool:
+    """Whether the user has changed anything. Another version of Outbid may still play the same."""
+    parts = [(EVERY_MATCH, GAME), *((name, SETTINGS) for name in plan.roster)]
+    parts += [(name, CODE) for name, agent in plan.roster.items() if not agent.is_built_in]
+    return any(before[name][part] != now[name][part] for name, part in parts)
 
 
 def _rebuild(results: Results, names: Sequence[str]) -> Tournament:
     setup, folder = results.setup, results.folder
     try:
         game = Match.games()[setup.game].from_table(setup.scenario, folder)
-        tables = [dict(setup.entrants[name]) for name in dict.fromkeys(names)]
-        if any(HIDDEN in table.values() for table in tables):
-            raise InputError("an entrant has a secret setting, which the store does not keep")
-        entrants = [entrant_in(folder, table.pop("agent"), table) for table in tables]
+        entrants = [_entrant(results, name) for name in dict.fromkeys(names)]
         schedule = {"self_play": True, "repetitions": game.rotation(), "edges": None}
         return Tournament(game, entrants, **setup.options | schedule)
     except (InputError, KeyError) as error:
@@ -79,6 +89,23 @@ def _rebuild(results: Results, names: Sequence[str]) -> Tournament:
             f"can't set the match up again: {error}. If it was made in Python, call "
             "outbid.replay(results, ..., tournament=...)"
         ) from None
+
+
+def _entrant(results: Results, name: str) -> MetaStrategy:
+    setup, table = results.setup, dict(results.setup.entrants[name])
+    if HIDDEN in table.values():
+        raise InputError("an entrant has a secret setting, which the store does not keep")
+    reference = table.pop("agent")
+    if name in setup.submissions:
+        origin, student = setup.submissions[name]
+        source = {each.stem: each for each in read_submissions(results.folder / origin)}[student]
+        return entrant_in(results.folder, Plugin(name=name, source=source, settings={}), table)
+    agent = entrant_in(results.folder, reference, table)
+    # A store of format 1 does not say which of its isolated entrants are strangers'.
+    file = agent.source if isinstance(agent, Plugin) and agent.isolated else None
+    if not setup.identities and isinstance(file, FileSource):
+        return agent.model_copy(update={"source": submission_from(file)})
+    return agent
 
 
 def _narrate(

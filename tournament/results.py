@@ -48,6 +48,12 @@ class Setup(pydantic.BaseModel):
     rotation: int = 1
     """How many repetitions make one independent observation, with everyone in every role."""
     notes: tuple[str, ...] = ()
+    identities: dict[str, dict[str, str]] = {}
+    """Hashes of what play depends on: for each entrant, and under "" for every match."""
+    submissions: dict[str, tuple[str, str]] = {}
+    """For each entrant that is one, the class's folder or .zip, and its student."""
+    secret_seed: bool = False
+    """Whether the seed was drawn, and must be kept from those who hand in the agents."""
 
 
 class Design(NamedTuple):

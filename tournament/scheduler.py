@@ -4,10 +4,14 @@ import dataclasses
 from collections.abc import Callable, Iterator, Mapping
 
 from ..agents import Fault
+from .inputs import Inputs
 from .jobs import Job
-from .pool import Pool
 from .schedule import LineUp
 from .store import Store
+from .workers.pool import Pool
+
+_STRIDE = 100
+"""How many repetitions of a line-up are played together, which saves seating it anew for each."""
 
 Progress = Callable[[int, int], None]
 """Told how many matches are done, and how many there are to play."""
@@ -19,9 +23,10 @@ class Scheduler:
     pool: Pool
     key: Callable[[LineUp], str]
     progress: Progress
-    stride: int = 1
-    """How many repetitions of a line-up are played together. Where an entrant may fail it is 1,
-    the canonical order, so that little is played in vain."""
+    record: Callable[[dict[str, Inputs]], None]
+    """Told what agents have read, before the matches in which they read it are stored."""
+    may_fail: bool = False
+    """If an entrant may, every line-up first meets once, so that little is played in vain."""
     played: int = 0
     disqualified: dict[str, Fault] = dataclasses.field(default_factory=dict)
     _faults: dict[Job, Fault] = dataclasses.field(default_factory=dict)
@@ -49,8 +54,12 @@ class Scheduler:
     def _faults_in(self, wanted: Mapping[LineUp, int]) -> list[Job]:
         return sorted(job for job in self._faults if job.repetition < wanted.get(job.line_up, 0))
 
+    def _block_end(self, repetition: int) -> int:
+        """Where the repetitions end that are played together with this one."""
+        return 1 if self.may_fail and not repetition else (repetition // _STRIDE + 1) * _STRIDE
+
     def _play(self, wanted: Mapping[LineUp, int]) -> None:
-        known, stride = self._faults_in(wanted), self.stride
+        known = self._faults_in(wanted)
         for line_up in wanted:
             if line_up not in self._stored:
                 self._stored[line_up] = self.store.played(self._ids[line_up])
@@ -58,23 +67,28 @@ class Scheduler:
         stored = {line_up: self._stored[line_up] for line_up in sorted(unfinished)}
 
         def missing() -> Iterator[Job]:
-            start = min((unbroken for unbroken, _ in stored.values()), default=0)
-            for first in range(start - start % stride, max(wanted.values(), default=0), stride):
+            most = max(wanted.values(), default=0)
+            first = min((unbroken for unbroken, _ in stored.values()), default=0)
+            while first < most:
+                end = self._block_end(first)
                 for line_up, (unbroken, others) in stored.items():
-                    last = min(first + stride, wanted[line_up])
-                    for repetition in range(max(first, unbroken), last):
+                    for repetition in range(max(first, unbroken), min(end, wanted[line_up])):
                         job = Job(repetition, line_up)
                         if known and job >= known[0]:
-                            return
+                            break
                         if repetition not in others:
                             yield job
+                if known and end > known[0].repetition:
+                    return
+                first = end
 
         def order(job: Job) -> tuple[int, LineUp, int]:
-            return job.repetition // stride, job.line_up, job.repetition
+            return self._block_end(job.repetition), job.line_up, job.repetition
 
         count = sum(1 for _ in missing())
         total = self.played + count
-        for batch in self.pool.play(missing(), count, order):
+        for batch, inputs in self.pool.play(missing(), count, order):
+            self.record(inputs)
             self.store.add(
                 (self._ids[job.line_up], job.repetition, outcome)
                 for job, outcome in batch

@@ -1,7 +1,7 @@
 """The SQLite file that holds every match ever finished in an output folder.
 
-Rows are only ever added. A line-up's key covers all that its matches depend on, so any run can use
-them again, and a run's results are the matches of the line-ups that it lists when it finishes.
+Matches are only ever added. A line-up's key covers all that its matches depend on, so any run can
+use them again, and a run's results are the matches of the line-ups that it lists when it finishes.
 """
 
 import contextlib
@@ -19,11 +19,12 @@ import filelock
 
 from ..agents import Fault
 from ..scenarios import InputError
+from .inputs import Input, Inputs
 from .packing import Packed
 from .schedule import LineUp
 
 FILE = "results.sqlite"
-VERSION = 1
+VERSION = 2
 
 _APPLICATION = int.from_bytes(b"OBID")
 _CHUNK = 8_000_000
@@ -59,9 +60,25 @@ CREATE TABLE faults (
     message TEXT NOT NULL
 );
 PRAGMA application_id = {_APPLICATION};
-PRAGMA user_version = {VERSION};
+PRAGMA user_version = 1;
 COMMIT;
 """
+_FORMAT_2 = """
+BEGIN;
+CREATE TABLE versions (id INTEGER PRIMARY KEY, identity TEXT NOT NULL);
+CREATE INDEX versions_by_identity ON versions (identity);
+CREATE TABLE inputs (
+    version INTEGER NOT NULL REFERENCES versions,
+    kind TEXT NOT NULL,
+    name BLOB NOT NULL,
+    digest TEXT NOT NULL,
+    PRIMARY KEY (version, kind, name)
+) WITHOUT ROWID;
+CREATE TABLE kept (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+PRAGMA user_version = 2;
+COMMIT;
+"""
+"""Only a run needs these tables, so a store of format 1 is read as it is."""
 
 
 class StoredLineUp(NamedTuple):
@@ -135,6 +152,8 @@ class Store:
             raise InputError(
                 f"it has format {version}, from a newer Outbid; this one reads up to {VERSION}"
             )
+        if write and version == 1:
+            self._db.executescript(_FORMAT_2)
 
     def __enter__(self) -> Self:
         return self
@@ -154,6 +173,38 @@ class Store:
         except sqlite3.OperationalError as error:
             raise InputError(f"can't write to {self.path}: {error}") from None
 
+    def kept(self, name: str, default: str, replace: bool = False) -> str:
+        """A value that lasts from run to run. The default is kept if there is none, or if told."""
+        with self._db:
+            query = f"INSERT OR {'REPLACE' if replace else 'IGNORE'} INTO kept VALUES (?, ?)"
+            self._db.execute(query, (name, default))
+        return str(self._value("SELECT value FROM kept WHERE name = ?", name))
+
+    def last_setup(self) -> dict[str, Any] | None:
+        """That of the last run that began."""
+        setup = self._value("SELECT setup FROM runs ORDER BY id DESC LIMIT 1")
+        return json.loads(setup) if setup else None
+
+    def versions(self, identity: str) -> Iterator[tuple[int, Inputs]]:
+        """Each version of an agent, with what it read. The latest is the first."""
+        query = "SELECT id FROM versions WHERE identity = ? ORDER BY id DESC"
+        for (version,) in self._db.execute(query, (identity,)).fetchall():
+            query = "SELECT kind, name, digest FROM inputs WHERE version = ?"
+            rows = self._db.execute(query, (version,))
+            yield version, {Input(kind, os.fsdecode(name)): digest for kind, name, digest in rows}
+
+    def new_version(self, identity: str) -> int:
+        with self._db:
+            query = "INSERT INTO versions (identity) VALUES (?)"
+            return self._db.execute(query, (identity,)).lastrowid or 0
+
+    def add_inputs(self, version: int, inputs: Inputs) -> None:
+        with self._db:
+            rows = (
+                (version, kind, os.fsencode(name), each) for (kind, name), each in inputs.items()
+            )
+            self._db.executemany("INSERT OR REPLACE INTO inputs VALUES (?, ?, ?, ?)", rows)
+
     def line_up_ids(self, keys: Mapping[LineUp, str]) -> dict[LineUp, int]:
         """The id of each line-up with these keys, which is new where the key is."""
         with self._db:
@@ -161,6 +212,14 @@ class Store:
             self._db.executemany("INSERT OR IGNORE INTO lineups (key, names) VALUES (?, ?)", rows)
         query = "SELECT id FROM lineups WHERE key = ?"
         return {names: self._value(query, key) for names, key in keys.items()}
+
+    def first_match(self, key: str) -> tuple[int, int] | None:
+        """The id of the line-up with a key, and its first stored repetition, if it has one."""
+        query = (
+            "SELECT lineup, repetition FROM lineups JOIN matches ON id = lineup WHERE key = ? "
+            "ORDER BY repetition LIMIT 1"
+        )
+        return self._db.execute(query, (key,)).fetchone()  # type: ignore[no-any-return]
 
     def played(self, line_up: int) -> tuple[int, set[int]]:
         """How many repetitions are stored with no gap from the first, and which others are."""

@@ -1,44 +1,41 @@
 """A tournament: a scenario, a roster and a schedule."""
 
 import collections
-import contextlib
+import dataclasses
 import functools
-import hashlib
-import importlib.metadata
 import itertools
-import json
 import os
 import platform
 import re
-from collections.abc import Callable, Iterable, Iterator
+import secrets
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from ..agents import MetaStrategy, entrant
-from ..agents.plugins import pickling
 from ..agents.plugins.plugin import Plugin
+from ..agents.plugins.submissions import as_they_stand, submission_of
 from ..agents.registry import AgentLike
 from ..scenarios import InputError, Scenario
-from ..scenarios.errors import at, unknown
-from .cluster import cluster_hires
-from .crew import Crew
-from .hands import Order
+from ..scenarios.errors import unknown
+from ..scenarios.settings import relative
+from .identities import Identity, identities, settings_hash
 from .jobs import Plan
 from .match import Match
 from .options import Options
-from .pool import Pool
 from .progress import progress_bar
 from .results import Results, Setup
+from .running import not_entered, play_run
 from .schedule import LineUp, among_neighbours, round_robin
-from .scheduler import Scheduler
+from .software import versions
 from .store import Store, locked, output_folder
+from .workers.session import Session
 
 MOST_ENTRANTS = 2_000
 MOST_MATCHES = 100_000_000
 
 HIDDEN = "(hidden)"
-_STRIDE = 100
-_PLANNED = {"rounds", "seed", "move_timeout", "memory_limit", "stop_chance"}
+_SEED_BITS = 120
 _SECRET = re.compile(r"(^|_)(api_?key|key|token|secret|password)$", re.IGNORECASE)
 
 
@@ -56,14 +53,14 @@ class Tournament:
     """
 
     def __init__(self, scenario: Scenario, entrants: Iterable[AgentLike], **options: Any) -> None:
-        model = Match.model_for(scenario)
+        Match.model_for(scenario)
         self.scenario = scenario
         self.options = Options.of(scenario, options)
         self.entrants = _roster(entrants, self.options)
         self._seated = scenario.seated(max(1, scenario.seats_for(len(self.entrants))))
-        self._identities = {each.name: _identity(each, self._seated) for each in self.entrants}
+        self._settings = {each.name: settings_hash(each, self._seated) for each in self.entrants}
         roster = {each.name: each for each in self.entrants}
-        self.plan = Plan(scenario, model, roster, **self.options.model_dump(include=_PLANNED))
+        self.plan = Plan.of(scenario, roster, self.options)
         self._check_schedule()
 
     def _check_schedule(self) -> None:
@@ -78,7 +75,8 @@ class Tournament:
                 raise InputError(f"edges: {unknown('entrant', name, roster)}")
         schedule = self._draw(set())
         if options.edges is not None:
-            for name in sorted(roster.keys() - set(itertools.chain.from_iterable(schedule))):
+            idle = roster.keys() - not_entered(self.plan).keys()
+            for name in sorted(idle - set(itertools.chain.from_iterable(schedule))):
                 raise InputError(f"edges: {name!r} has too few neighbours to play any match")
         matches = sum(schedule.values())
         if not matches:
@@ -94,38 +92,57 @@ class Tournament:
     def run(
         self,
         out: str | os.PathLike[str] | None = None,
-        workers: int | Crew | None = None,
+        workers: int | Session | None = None,
         progress: bool = False,
         scheduler: Any = None,
         command: str | None = None,
         repetitions: Callable[[LineUp], int] | None = None,
         looks: int = 1,
+        fresh: bool = False,
     ) -> Results:
         """Play every match that is not yet stored.
 
         Args:
             out: The folder of the store. Without one, the results last as long as their object.
             workers: How many matches to play at once. The default is one for each core. Runs that
-                are given one `Crew` share its processes.
+                are given one `Session` share its processes.
             progress: Whether to show a progress bar on stderr.
             scheduler: The address of a Dask scheduler, or a Dask client, to play on its cluster.
             command: The command line that started the run, to keep with its results.
             repetitions: How often each line-up meets, if not all equally often.
             looks: If earlier results decided that, how many looks at them the intervals allow for.
+            fresh: Whether to play every match again. Earlier runs stay in the store.
         """
-        folder, scratch = output_folder(out)
+        (folder, scratch), plan = output_folder(out), self.current_plan()
         with (
-            self._pool(workers, scheduler) as pool,
+            Session.of(workers, scheduler) as session,
             locked(folder),
             Store(folder, write=True) as store,
             progress_bar(progress) as advance,
         ):
-            run = store.begin_run(self._setup(folder, command, looks).model_dump(mode="json"))
-            stride = _STRIDE if self.plan.is_trusted else 1
-            schedule = Scheduler(store, pool, self.key, advance, stride)
-            counted = schedule.complete(lambda out: self._draw(out, repetitions))
-            store.finish_run(run, counted, schedule.disqualified.values())
-        return Results(folder, run, played=schedule.played, scratch=scratch)
+            if self._has_secret_seed:
+                seed = store.kept("seed", str(secrets.randbits(_SEED_BITS)))
+                plan = dataclasses.replace(plan, seed=int(seed))
+            setup = self._setup(plan, folder, command, looks)
+            draw = functools.partial(self._draw, count=repetitions)
+            run, played = play_run(plan, setup, draw, store, session, advance, fresh)
+        return Results(folder, run, played=played, scratch=scratch)
+
+    def current_plan(self) -> Plan:
+        """The plan with its agents' code as it stands now, which later edits do not reach."""
+        roster = {each.name: each for each in as_they_stand(self.entrants)}
+        return dataclasses.replace(self.plan, roster=roster)
+
+    def identities(self, plan: Plan) -> dict[str, Identity]:
+        plugins = [each for each in plan.roster.values() if isinstance(each, Plugin)]
+        settings = {each.name: settings_hash(each, self._seated) for each in plugins}
+        return identities(plan, self._settings | settings)
+
+    @property
+    def _has_secret_seed(self) -> bool:
+        return "seed" not in self.options.model_fields_set and any(
+            map(submission_of, self.entrants)
+        )
 
     def _draw(
         self, out: set[str], count: Callable[[LineUp], int] | None = None
@@ -139,37 +156,9 @@ class Tournament:
             line_ups = among_neighbours(names, options.edges, seats, options.self_play)
         return {each: count(each) if count else options.repetitions for each in line_ups}
 
-    @contextlib.contextmanager
-    def _pool(self, workers: int | Crew | None, scheduler: Any) -> Iterator[Pool]:
-        if scheduler is None:
-            with Crew.of(workers) as crew:
-                yield crew.pool(self.plan)
-        else:
-            with cluster_hires(scheduler, Order(self.plan)) as hires, Pool(hires) as pool:
-                yield pool
-
-    @functools.cached_property
-    def _common_keys(self) -> list[str]:
-        """What all line-ups depend on, for each behaviour of the match model from the latest."""
-        plan, game = self.plan, self.scenario.identity()
-        # Another's game has no version that can be trusted to change with its code.
-        ours = plan.model.__module__.startswith("outbid.")
-        code = "" if ours else pickling.digest((type(plan.game), plan.model))
-        behaviours = [plan.model.behaviour, *range(1, plan.model.behaviour if ours else 0)]
-        terms = [code, plan.rounds, plan.seed, plan.stop_chance]
-        return [_hash([game, behaviour, *terms]) for behaviour in behaviours]
-
-    def key(self, line_up: LineUp) -> str:
-        """A hash of all that the line-up's matches depend on, but for the repetition."""
-        return next(self.keys(line_up))
-
-    def keys(self, line_up: LineUp) -> Iterator[str]:
-        """Its key, and then those that earlier versions of Outbid gave it."""
-        identities = [self._identities.get(name) for name in line_up]
-        return (_hash([common, *identities]) for common in self._common_keys)
-
-    def _setup(self, folder: Path, command: str | None, looks: int) -> Setup:
-        game = self._seated
+    def _setup(self, plan: Plan, folder: Path, command: str | None, looks: int) -> Setup:
+        game, entrants = self._seated, plan.roster.values()
+        handed_in = {each.name: source for each in entrants if (source := submission_of(each))}
         return Setup(
             title=game.title(),
             unit=game.unit,
@@ -177,14 +166,18 @@ class Tournament:
             game=game.table,
             scenario=self.scenario.to_table(folder),
             facts=game.facts(),
-            options=self.options.model_dump(),
-            entrants={each.name: _table(each, folder) for each in self.entrants},
+            options=self.options.model_dump() | {"seed": plan.seed},
+            entrants={each.name: _table(each, folder) for each in entrants},
             arms={each.name: each.arm_names(game) for each in self.entrants},
-            versions=_versions(),
+            versions=versions("outbid", "mesa", "numba", "numpy")
+            | {"python": platform.python_version()},
             command=command,
             looks=looks,
             rotation=game.rotation(),
             notes=game.notes(),
+            identities=self.identities(plan),
+            submissions={k: (relative(v.origin, folder), v.stem) for k, v in handed_in.items()},
+            secret_seed=self._has_secret_seed,
         )
 
 
@@ -202,19 +195,3 @@ def _roster(entrants: Iterable[AgentLike], options: Options) -> list[MetaStrateg
         if count > 1:
             raise InputError(f"{count} entrants are named {name!r}; give each a name of its own")
     return roster
-
-
-def _identity(agent: MetaStrategy, game: Scenario) -> str:
-    with at(f"entrant {agent.name!r}"):
-        return _hash(agent.identity(game))
-
-
-def _hash(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
-
-
-@functools.cache
-def _versions() -> dict[str, str]:
-    packages = ("outbid", "mesa", "numba", "numpy")
-    versions = {package: importlib.metadata.version(package) for package in packages}
-    return versions | {"python": platform.python_version()}

@@ -2,11 +2,13 @@
 
 import functools
 from collections.abc import Callable
+from typing import Any
 
 from ...scenarios.compiled import Record, call_python, hook_address
+from ...scenarios.compiled.heartbeat import HEARTBEAT
 from ...scenarios.fleet import Fleet, Hooks
-from ...scenarios.watch import WATCH
 from ..faults import fault_from
+from .imports import Scope
 
 Hook = Callable[[int, int, int], int]
 """Given the number of rounds that are over and, for a bid, the two last bids."""
@@ -20,24 +22,37 @@ class Callbacks(Record):
     on_learn: int = 0
     on_bid: int = 0
 
-    def __init__(self, fleet: Fleet) -> None:
+    def __init__(self, fleet: Fleet, scope: Scope | None = None) -> None:
         super().__init__(fleet=fleet)
+        self.scope = scope
         # Hooks keep whatever they raise. Only Ctrl-C can strike before one has begun, and a
         # worker ignores that.
-        self.error: BaseException | None = None if WATCH.trace else KeyboardInterrupt()
+        self.error: BaseException | None = None if HEARTBEAT.folder else KeyboardInterrupt()
 
     def hooks(self, **functions: Hook) -> Hooks:
         """Hooks that call these functions, given as `on_choose`, `on_learn` and `on_bid`."""
-        self.functions, hooks = functions, Hooks(state=self, fleet=self.fleet)
-        for name, function in functions.items():
+        self.functions = {name: self.scoped(each) for name, each in functions.items()}
+        hooks = Hooks(state=self, fleet=self.fleet)
+        for name, function in self.functions.items():
             setattr(self, name, id(function))
             setattr(hooks, name, addresses()[name])
         return hooks
 
+    def scoped(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """The function, called with the agent's scope in force if it has one."""
+        if (scope := self.scope) is None:
+            return function
+
+        def call(*arguments: Any) -> Any:
+            with scope.alone():
+                return function(*arguments)
+
+        return call
+
     def blame(self, entrant: str, error: BaseException) -> int:
         """Keep an entrant's exception, which can't cross compiled code, for the match to raise."""
         # A worker ignores Ctrl-C, so there the entrant itself must have raised it.
-        stopped = isinstance(error, KeyboardInterrupt) and WATCH.trace is None
+        stopped = isinstance(error, KeyboardInterrupt) and HEARTBEAT.folder is None
         self.error = error if stopped else fault_from(entrant, error)
         return 0
 

@@ -1,13 +1,14 @@
 """Sending the user's own functions and classes to workers, and telling when they have changed."""
 
 import contextlib
+import dis
 import enum
 import functools
 import hashlib
 import io
+import pickle
 import random
 import sys
-import sysconfig
 import types
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from typing import Any
 import cloudpickle
 import numba.extending
 import numpy as np
+
+from .installed import is_installed
 
 _CACHED = type(functools.cache(int))
 _WRITTEN = 1 << 9  # The flag of a class that is not built into the interpreter.
@@ -25,11 +28,7 @@ _DERIVED = ("__pydantic_", "__signature__")
 def _is_local(module: types.ModuleType | None) -> bool:
     """Whether a module is the user's own, rather than Python's, Outbid's or an installed one."""
     file = getattr(module, "__file__", None)
-    if module is None or not file or not file.endswith(".py"):
-        return False
-    installed = {"site-packages", "dist-packages"} & set(Path(file).parts)
-    standard = Path(file).is_relative_to(sysconfig.get_path("stdlib"))
-    return not (installed or standard or _is_outbid(module))
+    return bool(file and file.endswith(".py") and not is_installed(file))
 
 
 def _is_outbid(module: types.ModuleType) -> bool:
@@ -59,6 +58,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def __init__(self, file: io.BytesIO, undo: contextlib.ExitStack) -> None:
         super().__init__(file)
         self.undo = undo
+        self.imported: set[str] = set()
+        """The modules that the pickled code imports when it runs."""
 
     def reducer_override(self, value: Any) -> Any:
         # After `from random import choice`, a copy of the generator would escape the match's seed.
@@ -66,6 +67,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             index = int(isinstance(value, np.random.RandomState))
             if value is _global_generator(index):
                 return _global_generator, (index,)
+        if isinstance(value, types.CodeType):
+            self.imported |= _imported_by(value)
         module = _home(value)
         if isinstance(value, _CACHED) and (value.__module__ == "__main__" or _is_local(module)):
             return _cached, (value.__wrapped__, value.cache_parameters())
@@ -98,6 +101,9 @@ class _Describer(_Pickler):
             return str, ("compiled",), (value.py_func,)
         if isinstance(value, numba.types.Type):
             return str, (type(value).__name__,), (vars(value) | {"_code": None},)
+        if isinstance(value, types.ModuleType) and _is_local(value):
+            names = sorted(name for name in vars(value) if not name.startswith("__"))
+            return str, (value.__name__,), [(name, vars(value)[name]) for name in names]
         reduced = super().reducer_override(value)
         module = _home(value)
         if reduced is not NotImplemented and isinstance(value, type) and value.__flags__ & _WRITTEN:
@@ -137,17 +143,43 @@ def _file_digest(file: str) -> str:
     return hashlib.sha256(Path(file).read_bytes()).hexdigest()
 
 
-def _dump(value: Any, pickler: type[_Pickler]) -> bytes:
+def _imported_by(code: types.CodeType) -> set[str]:
+    if dis.opmap["IMPORT_NAME"] not in code.co_code[::2]:
+        return set()
+    steps = dis.get_instructions(code)
+    return {step.argval.partition(".")[0] for step in steps if step.opname == "IMPORT_NAME"}
+
+
+def _dump(value: Any, kind: type[_Pickler]) -> tuple[bytes, set[str]]:
     file = io.BytesIO()
     with contextlib.ExitStack() as undo:
-        pickler(file, undo).dump(value)
-    return file.getvalue()
+        (pickler := kind(file, undo)).dump(value)
+    return file.getvalue(), pickler.imported
 
 
 def dumps(value: Any) -> bytes:
-    return _dump(value, _Pickler)
+    return _dump(value, _Pickler)[0]
+
+
+def snapshot(agent: Any) -> tuple[str, bytes]:
+    """The digest and the pickle of an agent, paired with the user's modules that it will import.
+
+    Those go as they are in memory, which is how the agent would find them in this process.
+    """
+    modules: dict[str, types.ModuleType] = {}
+    pickled, imported = _dump((agent, modules), _Pickler)
+    tried = {"__main__"}
+    while names := imported - tried:
+        tried.add(top := min(names))
+        loaded = [(n, m) for n, m in sorted(sys.modules.items()) if n.partition(".")[0] == top]
+        if own := {name: module for name, module in loaded if _is_local(module)}:
+            # The worker imports from its file a module that can't be pickled.
+            with contextlib.suppress(TypeError, pickle.PicklingError):
+                pickled, imported = _dump((agent, modules | own), _Pickler)
+                modules |= own
+    return digest((agent, modules)), pickled
 
 
 def digest(value: Any) -> str:
     """A hash of an object, its code and all that the code refers to."""
-    return hashlib.sha256(_dump(value, _Describer)).hexdigest()
+    return hashlib.sha256(_dump(value, _Describer)[0]).hexdigest()

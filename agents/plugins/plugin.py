@@ -9,12 +9,14 @@ from typing import Any, ClassVar
 
 from ...scenarios import DollarAuction, InputError, Scenario
 from ...scenarios.compiled import Record
-from ...scenarios.watch import WATCH
-from ..base import Chooser, MetaStrategy, Seat
+from ...scenarios.compiled.heartbeat import HEARTBEAT
+from ..base import Chooser, MetaStrategy, Seat, label
 from ..faults import fault_from
+from ..generators import seed_globals
+from ..player import SCOPES
 from . import pickling
-from .cells import Isolated
-from .guests import BiddingFunction, ChoosingClass, Driver
+from .imports import Scope
+from .python_agents import BiddingFunction, ChoosingClass, Driver
 from .sources import FileSource, Source
 
 COMMON = ("name", "spite", "arms")
@@ -23,14 +25,14 @@ COMMON = ("name", "spite", "arms")
 RESERVED = (*COMMON, "isolated")
 """All the settings that are Outbid's. Any other is the agent's own."""
 
-_compiled: dict[str, Any] = {}
+_compiled: dict[tuple[object, ...], tuple[Any, Scope]] = {}
 """Compiled agents stay loaded, because to run their files again would compile them again."""
 
 
 class Plugin(Chooser):
     """Stands for the user's agent until a match begins. None of its code runs before that."""
 
-    patience: ClassVar[int] = 10
+    setup_timeout: ClassVar[int] = 10
 
     source: Source
     settings: dict[str, Any]
@@ -43,15 +45,14 @@ class Plugin(Chooser):
         return False
 
     def describe(self) -> dict[str, Any]:
-        described = super().describe()
+        described = self.model_dump(mode="json", exclude={"source"}, fallback=label)
         own = sorted(self.model_fields_set.intersection(RESERVED))
-        return {"agent": described["source"], **described["settings"]} | {
+        return {"agent": self.source.name, **described["settings"]} | {
             key: described[key] for key in own
         }
 
     def identity(self, game: Scenario) -> list[Any]:
-        code = [self.source.digest(), pickling.digest(self.settings), self.lenient]
-        return [*super().identity(game), *code]
+        return [*super().identity(game), pickling.digest(self.settings), self.lenient]
 
     def learners(self, seat: Seat) -> Record:
         raise TypeError("a plug-in plays through the meta-strategy that `resolve` returns")
@@ -59,56 +60,60 @@ class Plugin(Chooser):
     def resolve(
         self, game: Scenario, seat: int, seed: int, undo: contextlib.ExitStack
     ) -> MetaStrategy:
-        if self.isolated and WATCH.trace:
-            return Isolated.start(self, game, seat, seed, undo)
         refuse_isolated(self)
-        with WATCH.over(seat, self.patience):
-            return self.load(game, undo)
+        with HEARTBEAT.running(seat, self.setup_timeout):
+            return self.load(game, seed, undo)
 
-    def load(self, game: Scenario, undo: contextlib.ExitStack) -> MetaStrategy:
+    def load(self, game: Scenario, seed: int, undo: contextlib.ExitStack) -> MetaStrategy:
         """Run the user's code in this process, afresh."""
         common = {key: getattr(self, key) for key in self.model_fields_set.intersection(COMMON)}
         try:
-            agent = self._find(game, undo)
+            agent, scope = self._find(game, seed)
             settings = copy.deepcopy(self.settings)  # It may change them.
-            if inspect.isclass(agent) and issubclass(agent, MetaStrategy):
-                agent = agent(**common, **settings)
-            elif isinstance(agent, MetaStrategy):
-                agent = _with_settings(agent, common | settings)
-            if isinstance(agent, MetaStrategy):
-                game.arm_set(agent.arm_choice(game))
-                return agent.model_copy(update={"name": self.name})
+            if _is_compiled(agent):
+                with scope.alone():
+                    agent = _with_settings(agent, common | settings)
+                    game.arm_set(agent.arm_choice(game))
+                return agent.model_copy(update={"name": self.name})  # type: ignore[no-any-return]
             if not (
                 _chooses(agent) if inspect.isclass(agent) else game.function and callable(agent)
             ):
                 raise TypeError(f"{self.source.name} is not {_wanted(game.function)}")
         except BaseException as error:
-            if isinstance(error, KeyboardInterrupt) and not WATCH.trace:
+            if isinstance(error, KeyboardInterrupt) and not HEARTBEAT.folder:
                 raise
             raise fault_from(self.name, error, loading=True) from error
+        common["lenient"] = self.lenient
+        if HEARTBEAT.folder:
+            undo.enter_context(scope.beside_others())
+        elif self.source.imports_late:  # The caller's own code runs between its moves.
+            common["scope"] = scope
         code = functools.partial(agent, **settings) if settings else agent
         if inspect.isclass(agent):
-            return ChoosingClass(**common, code=code, lenient=self.lenient)
+            return ChoosingClass(**common, code=code)
         if isinstance(game, DollarAuction):
-            return BiddingFunction(**common, code=code, lenient=self.lenient)
-        driver = functools.partial(Driver, function=code)
-        return ChoosingClass(**common, code=driver, lenient=self.lenient)
+            return BiddingFunction(**common, code=code)
+        return ChoosingClass(**common, code=functools.partial(Driver, function=code))
 
-    def _find(self, game: Scenario, undo: contextlib.ExitStack) -> Any:
-        key = self.source.digest() if isinstance(self.source, FileSource) else ""
+    def _find(self, game: Scenario, seed: int) -> tuple[Any, Scope]:
+        source = self.source
+        key = (source.path, source.digest, game.function) if isinstance(source, FileSource) else ()
         if key in _compiled:
             return _compiled[key]
-        loaded = undo.enter_context(contextlib.ExitStack())
-        agent = loaded.enter_context(self.source.load())
+        seed_globals(seed)
+        with (scope := source.scope()).alone():
+            agent = source.load(scope)
         if isinstance(agent, types.ModuleType):
-            agent = _find_agent(agent, game.function, self.source.name)
-        if key and inspect.isclass(agent) and issubclass(agent, MetaStrategy):
-            _compiled[key], _compiled[f"{key} importer"] = agent, loaded.pop_all()
-        return agent
+            agent = _find_agent(agent, game.function, source.name)
+        if _is_compiled(agent):
+            SCOPES[agent if inspect.isclass(agent) else type(agent)] = scope.alone
+            if key:
+                _compiled[key] = agent, scope
+        return agent, scope
 
 
 def refuse_isolated(agent: MetaStrategy) -> None:
-    """Only a tournament's worker can keep an entrant apart, so elsewhere it must not run."""
+    """Only a supervised process can keep an entrant apart, so elsewhere it must not run."""
     if isinstance(agent, Plugin) and agent.isolated:
         raise InputError(
             f"{agent.name} is isolated, but here its code would run in your own process: "
@@ -116,8 +121,14 @@ def refuse_isolated(agent: MetaStrategy) -> None:
         )
 
 
-def _with_settings(agent: MetaStrategy, settings: dict[str, Any]) -> MetaStrategy:
-    """A meta-strategy that the user built, built again if its entrant has other settings."""
+def _is_compiled(agent: Any) -> bool:
+    return issubclass(agent if inspect.isclass(agent) else type(agent), MetaStrategy)
+
+
+def _with_settings(agent: Any, settings: dict[str, Any]) -> Any:
+    """A meta-strategy from its class. One that the user built is built again if they differ."""
+    if inspect.isclass(agent):
+        return agent(**settings)
     own = dict(agent)
     if all(key == "name" or (key in own and own[key] == settings[key]) for key in settings):
         return agent

@@ -1,82 +1,235 @@
-"""A folder of agents that strangers wrote."""
+"""The agents that a class, or any strangers, have handed in."""
 
-import ast
-import contextlib
-import logging
+import collections
+import functools
 import os
-from pathlib import Path
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
 
 from ...scenarios import InputError
-from .bundles import parse
+from ...scenarios.errors import at
+from ..base import MetaStrategy
+from .archives import Tree, list_files, list_zip
+from .course_exports import by_student, is_export
+from .entry_file import entry_file
+from .installed import is_library
 from .plugin import Plugin
 from .sources import FileSource
+from .submission_source import OWN, Submission
+from .syntax import outline
 
-_FUNCTIONS = {"bid", "route", "choose", "learners"}
+MOST_BYTES, MOST_BYTES_EACH = 2_000_000_000, 200_000_000
+
+Contents = dict[PurePosixPath, bytes]
 
 
 def submissions(
     folder: str | os.PathLike[str], taken: frozenset[str] = frozenset()
 ) -> list[Plugin]:
-    """An isolated entrant for each agent in a folder: NAME.py, or a folder NAME that holds one.
+    """A sandboxed entrant for each student in a folder or a .zip.
 
-    Files whose names begin with a dot or an underscore are left out, and so are helpers: files that
-    another imports, and that define no agent. An entrant whose name is taken keeps its ".py".
-    Anything else that is not entered is named in a warning.
+    A student has NAME.py, a folder NAME or NAME.zip, or files as Canvas, Moodle or Gradescope name
+    them. One whose agent can't be told is an entrant too, which a run disqualifies with the reason.
+    An entrant whose name is taken keeps its ".py".
     """
-    root = Path(folder)
-    try:
-        entries = sorted(each for each in root.iterdir() if not each.name.startswith((".", "_")))
-    except OSError as error:
-        raise InputError(f"can't read the submissions in {root}: {error.strerror}") from None
-    sources = {}
-    for entry in entries:
-        # One that can't be read is named below, and must not keep the others from playing.
-        with contextlib.suppress(OSError, InputError):
-            if found := agent_file(entry):
-                sources[entry] = FileSource(found)
-    imported = {
-        file
-        for source in sources.values()
-        for name, (file, _) in source.bundle.sources.items()
-        if name != source.bundle.main
-    }
     entrants: dict[str, Plugin] = {}
-    for entry, source in sources.items():
-        file, text = source.bundle.sources[source.bundle.main]
-        if file in imported and not _defines_agent(text):
-            continue
-        name = _as_name(entry.name if entry.is_dir() else entry.stem)
+    for source in read_submissions(Path(folder)):
+        name = "".join(c if c.isprintable() else "?" for c in source.stem).strip()[:80] or "?"
         while name in taken or name in entrants:
             name += ".py"
         entrants[name] = Plugin(name=name, source=source, settings={}, isolated=True)
-    used = {part for file in imported for part in file.relative_to(root.absolute()).parts[:1]}
-    if unused := [each.name for each in entries if each not in sources and each.name not in used]:
-        names = ", ".join(map(_as_name, unused))
-        logging.getLogger("outbid").warning(
-            "Not entered, since no agent could be read there: %s", names
-        )
-    if not entrants:
-        raise InputError(f"there are no agents in {root}: each is NAME.py or NAME/agent.py")
     return list(entrants.values())
 
 
-def agent_file(entry: Path) -> Path | None:
-    """A Python file itself or, in a folder, agent.py or the one file that defines an agent."""
-    if not entry.is_dir():
-        return entry if entry.suffix.lower() == ".py" and entry.is_file() else None
-    if (entry / "agent.py").is_file():
-        return entry / "agent.py"
-    files = [each for depth in ("*.py", "*/*.py") for each in entry.glob(depth) if each.is_file()]
-    agents = [each for each in files if _defines_agent(each.read_bytes())]
-    return agents[0] if len(agents) == 1 else None
+def submission_of(agent: MetaStrategy) -> Submission | None:
+    source = agent.source if isinstance(agent, Plugin) else None
+    return source if isinstance(source, Submission) else None
 
 
-def _as_name(name: str) -> str:
-    return "".join(each if each.isprintable() else "?" for each in name).strip()[:90] or "?"
+def submission_from(source: FileSource) -> Submission:
+    """A file and those that it imports, as if they had been handed in."""
+    files = {OWN / path: text for path, text in source.files.items()}
+    main = OWN / source.path.relative_to(source.folder).as_posix()
+    return Submission.of(source.path, source.stem, files, main)
 
 
-def _defines_agent(text: bytes) -> bool:
-    """Whether a file has an agent's function, or a class with an agent's methods."""
-    body = parse(text).body
-    members = [each for node in body if isinstance(node, ast.ClassDef) for each in node.body]
-    return any(isinstance(n, ast.FunctionDef) and n.name in _FUNCTIONS for n in body + members)
+def as_they_stand(agents: Iterable[MetaStrategy]) -> Iterator[MetaStrategy]:
+    """The entrants with their code as it is now. Later edits do not reach the result."""
+    read = functools.cache(lambda path: {each.stem: each for each in read_submissions(path)})
+    for agent in agents:
+        if (old := submission_of(agent)) and old.origin.suffix != ".py" and old.origin.exists():
+            yield agent.model_copy(update={"source": read(old.origin).get(old.stem, old)})
+        elif isinstance(agent, Plugin):
+            yield agent.model_copy(update={"source": agent.source.current()})
+        else:
+            yield agent
+
+
+def read_submissions(origin: Path) -> list[Submission]:
+    with at(f"the submissions in {origin}"):
+        tree = list_files(origin)
+        students, rest = by_student(tree if origin.is_dir() else _unwrapped(tree))
+        try:
+            found = list(_Class(origin.absolute(), students, rest).read())
+        except _TooLargeError:
+            raise InputError(f"they have more than {MOST_BYTES // 10**9} GB in all") from None
+        if not found:
+            raise InputError("there are none; each is NAME.py or NAME/agent.py")
+    return sorted(found, key=lambda each: each.stem)
+
+
+def _unwrapped(tree: Tree) -> Tree:
+    """A .zip of the class's folder, without that folder. It could also be one student's."""
+    while len({path.parts[0] for path in tree}) == 1 and not is_export(tree):
+        inner = {PurePosixPath(*path.parts[1:]): entry for path, entry in tree.items()}
+        if not inner.keys().isdisjoint(map(PurePosixPath, ("", "agent.py"))):
+            break
+        tree = inner
+    return tree
+
+
+class _Class:
+    """What lies at the top of a class's folder: students' work, and helpers that they share."""
+
+    def __init__(self, origin: Path, students: dict[str, Tree], rest: Tree) -> None:
+        self._origin, self._students, self._size = origin, students, 0
+        self._tops: dict[str, Tree] = collections.defaultdict(dict)
+        for path, entry in rest.items():
+            if not path.parts[0].startswith(".") and not path.parts[0].endswith(".toml"):
+                self._tops[path.parts[0]][path] = entry
+        self._helpers: dict[str, Contents] = {}
+        self._used: set[str] = set()
+
+    def read(self) -> Iterator[Submission]:
+        tops, code = self._tops, {}
+        for top, tree in tops.items():
+            try:
+                code[top] = self._contents({p: tree[p] for p in tree if p.suffix.lower() == ".py"})
+            except InputError:
+                code[top] = {PurePosixPath("agent.py"): b""}  # Its own row will say why.
+        self._helpers = {top: files for top, files in code.items() if _may_be_helper(top, files)}
+        left = [top for top in tops if not top.startswith("_")]
+        for student, tree in self._students.items():
+            yield self._submission(student, tree)
+        agents = [top for top in left if top not in self._helpers and (code[top] or _is_zip(top))]
+        for top in agents:
+            yield self._entry(top, agents)
+        for top in left:
+            if top not in agents and top not in self._used and not self._owner(top, agents):
+                yield self._entry(top, [])
+
+    def _entry(self, top: str, agents: list[str]) -> Submission:
+        tree = self._tops[top]
+        is_file = PurePosixPath(top) in tree
+        if is_file and top.lower().endswith(".py"):
+            return self._loose(top, agents)
+        own = tree if is_file else {path.relative_to(top): entry for path, entry in tree.items()}
+        return self._submission(PurePosixPath(top).stem if is_file else top, own)
+
+    def _loose(self, top: str, agents: list[str]) -> Submission:
+        """NAME.py, with the files at the top that are named after it, such as NAME_weights.npy."""
+        main = PurePosixPath(top)
+        named = [
+            each for each in self._tops if each not in agents and self._owner(each, agents) == top
+        ]
+        own = {path: entry for each in (top, *named) for path, entry in self._tops[each].items()}
+        try:
+            files = self._contents(own)
+            return Submission.of(self._origin, _name(main.stem), self._shared(files) | files, main)
+        except InputError as error:
+            return Submission(self._origin, _name(main.stem), top, f"not entered: {error}")
+
+    def _submission(self, student: str, tree: Tree) -> Submission:
+        try:
+            files = self._contents(_unzipped(tree))
+            main = entry_file(files, student)
+            own = {OWN / path: data for path, data in files.items()}
+            return Submission.of(self._origin, _name(student), self._shared(own) | own, OWN / main)
+        except InputError as error:
+            return Submission(self._origin, _name(student), student, f"not entered: {error}")
+
+    def _shared(self, own: Contents) -> Contents:
+        """The helpers that some files import, and the data files at the top that helpers name."""
+        shared: Contents = {}
+        waiting = [(text, False) for path, text in own.items() if path.suffix == ".py"]
+        seen = {part for path in own for part in path.parts}
+        while waiting:
+            text, is_helper = waiting.pop()
+            found = outline(text)
+            modules = {
+                f"{name}{end}" for name in found.imports | found.strings for end in (".py", "")
+            }
+            data = {name for name in found.strings if is_helper and self._is_data(name)}
+            for top in sorted((modules & self._helpers.keys() | data) - seen):
+                seen.add(top)
+                self._used.add(top)
+                shared |= (files := self._contents(self._tops[top]))
+                waiting += [(text, True) for path, text in files.items() if path.suffix == ".py"]
+        return shared
+
+    def _owner(self, top: str, agents: list[str]) -> str | None:
+        return _named_after(top, agents) if PurePosixPath(top) in self._tops[top] else None
+
+    def _is_data(self, name: str) -> bool:
+        is_work = name.lower().endswith((".py", ".ipynb", ".zip"))
+        return not is_work and PurePosixPath(name) in self._tops.get(name, ())
+
+    def _contents(self, tree: Tree) -> Contents:
+        if (size := sum(entry.size for entry in tree.values())) > MOST_BYTES_EACH:
+            raise InputError(
+                f"it has {size // 10**6:,} MB, and the limit is {MOST_BYTES_EACH // 10**6}"
+            )
+        if clash := {parent for path in tree for parent in path.parents}.intersection(tree):
+            raise InputError(f"{min(clash)} is both a file and a folder")
+        self._size += size
+        if self._size > MOST_BYTES:
+            raise _TooLargeError
+        return {path: entry.read() for path, entry in tree.items()}
+
+
+class _TooLargeError(Exception):
+    """The whole class is too large, which is no one student's fault."""
+
+
+def _unzipped(tree: Tree) -> Tree:
+    """A student's files, from within their .zip if that holds their code."""
+    if any(path.suffix.lower() == ".py" for path in tree):
+        return tree
+    zips = [path for path in tree if _is_zip(path.name) and tree[path].size <= MOST_BYTES_EACH]
+    inner = {path: entry for path, entry in tree.items() if path not in zips}
+    for path in zips:
+        with at(path.name):
+            place = path.with_suffix("") if zips[1:] else path.parent
+            inner |= {place / each: entry for each, entry in list_zip(tree[path].read()).items()}
+    return inner
+
+
+def _may_be_helper(top: str, code: Contents) -> bool:
+    """A file or a package that defines no agent, and hides no library."""
+    if not code or is_library(top.removesuffix(".py")):
+        return False
+    return not any(
+        path.name == "agent.py" or outline(text).has_agent or outline(text).borrows_function
+        for path, text in code.items()
+    )
+
+
+def _named_after(top: str, agents: list[str]) -> str | None:
+    """The loose agent after which a file that is not code is named, as with ada.py and ada.pdf."""
+    stems = {PurePosixPath(each).stem: each for each in agents}
+    starts = [top[: found.start()] for found in re.finditer(r"[\W_]", top)]
+    owners = [stems[start] for start in reversed(starts) if start in stems]
+    if owners and not top.lower().endswith((".py", ".ipynb", ".zip")):
+        return owners[0]
+    return stems.get(PurePosixPath(top).stem)
+
+
+def _is_zip(name: str) -> bool:
+    return name.lower().endswith(".zip")
+
+
+def _name(student: str) -> str:
+    """macOS spells an accent as a character of its own, and a name must not change with that."""
+    return unicodedata.normalize("NFC", student)

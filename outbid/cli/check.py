@@ -4,12 +4,15 @@ from typing import Annotated
 
 import typer
 
-from .options import MoveTimeout
+from .options import MoveTimeout, TrustSubmissions
 
 
 def check(
     path: Annotated[
-        str, typer.Argument(metavar="PATH", help="A file, file.py:Class, or a folder of agents.")
+        str,
+        typer.Argument(
+            metavar="PATH", help="A file, file.py:Class, or a folder or .zip of agents."
+        ),
     ],
     game: Annotated[
         str | None,
@@ -20,12 +23,13 @@ def check(
         ),
     ] = None,
     move_timeout: MoveTimeout = None,
+    trust_submissions: TrustSubmissions = False,
 ) -> None:
     """Try agents against the built-ins, and explain their faults. Exits with 1 if there are any."""
     from ..tournament.checking import check_each
 
     passed = []
-    for findings in check_each(path, game, move_timeout):
+    for findings in check_each(path, game, move_timeout, trust_submissions):
         print(findings, flush=True)
         passed.append(findings.ok)
     if len(passed) > 1:

@@ -37,6 +37,7 @@ def fingerprint(
     move_timeout: options.MoveTimeout = None,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
+    fresh: options.Fresh = False,
     charts: options.Charts = options.Picture.SVG,
 ) -> None:
     """Map an agent's payoff against a grid of probing opponents."""
@@ -60,6 +61,7 @@ def fingerprint(
             workers=workers,
             progress=True,
             scheduler=scheduler,
+            fresh=fresh,
             **given,
         )
     present(study, out, charts, study.results.played)

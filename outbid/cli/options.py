@@ -42,7 +42,10 @@ RankBy = Annotated[
 Charts = Annotated[Picture, typer.Option(case_sensitive=False, help="The format of the charts.")]
 Rounds = Annotated[int | None, typer.Option(metavar="N", help="Rounds in each match.")]
 Repetitions = Annotated[int | None, typer.Option(metavar="N", help="How often each line-up meets.")]
-Seed = Annotated[int | None, typer.Option(metavar="N", help="The random seed.")]
+Seed = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="The random seed.  [default: 1, or with submissions a secret]"),
+]
 Workers = Annotated[
     int | None, typer.Option(metavar="N", help="Matches at once.  [default: one per core]")
 ]
@@ -55,7 +58,13 @@ Agents = Annotated[
 ]
 Submissions = Annotated[
     Path | None,
-    typer.Option(metavar="DIR", help="Enter every agent in a folder, each in its own process."),
+    typer.Option(metavar="PATH", help="Enter every agent in a folder or a .zip, sandboxed."),
+]
+TrustSubmissions = Annotated[
+    bool, typer.Option("--trust-submissions", help="Run submissions without the sandbox.")
+]
+Fresh = Annotated[
+    bool, typer.Option("--fresh", help="Play every match again. Earlier runs stay in the store.")
 ]
 SelfPlay = Annotated[bool | None, typer.Option(help="Whether each entrant also meets itself.")]
 AgentSettings = Annotated[

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .options import Run
+from .options import Run, TrustSubmissions
 
 
 def replay(
@@ -17,6 +17,7 @@ def replay(
         str, typer.Option(metavar="FIRST-LAST", help="The rounds to show: 7, 90-100 or all.")
     ] = "1-20",
     run: Run = None,
+    trust_submissions: TrustSubmissions = False,
 ) -> None:
     """Show a stored match, bid by bid. It is played again from its seed, by the entrants' code."""
     import outbid
@@ -27,6 +28,8 @@ def replay(
     if not span:
         raise outbid.InputError(f"--rounds takes 7, 90-100 or all, not {rounds!r}")
     shown = range(int(span[1]), int(span[2] or span[1]) + 1)
-    story = outbid.replay(results, *entrants, repetition=repetition, rounds=shown)
+    story = outbid.replay(
+        results, *entrants, repetition=repetition, rounds=shown, trust_submissions=trust_submissions
+    )
     for played, lines in story.items():
         print(f"Round {played:,} of {length:,}", *lines, sep="\n  ")

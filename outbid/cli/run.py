@@ -31,6 +31,8 @@ def run(
     workers: options.Workers = None,
     agent: options.Agents = None,
     submissions: options.Submissions = None,
+    trust_submissions: options.TrustSubmissions = False,
+    fresh: options.Fresh = False,
     move_timeout: options.MoveTimeout = None,
     illegal_moves: Annotated[
         str | None, typer.Option(metavar="disqualify|pass", help="What an illegal move counts as.")
@@ -56,6 +58,7 @@ def run(
 
     given = options.given(rounds=rounds, repetitions=repetitions, seed=seed, self_play=self_play)
     given |= options.given(move_timeout=move_timeout, illegal_moves=illegal_moves)
+    given |= options.given(trust_submissions=trust_submissions or None)
     tournament = options.tournament(source, agent, submissions, **given)
     out = out or Path("results", Path(source).stem)
     by = measure(rank_by)
@@ -68,7 +71,12 @@ def run(
     with locked(out), resumable():
         last = _last_run(out)
         results = play(
-            out=out, workers=workers, progress=True, scheduler=scheduler, command=command
+            out=out,
+            workers=workers,
+            progress=True,
+            scheduler=scheduler,
+            command=command,
+            fresh=fresh,
         )
         board = outbid.Leaderboard(results, rank_by)
         board.write(out)

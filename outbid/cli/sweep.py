@@ -25,6 +25,8 @@ def sweep(
     ] = None,
     agent: options.Agents = None,
     submissions: options.Submissions = None,
+    trust_submissions: options.TrustSubmissions = False,
+    fresh: options.Fresh = False,
     rounds: options.Rounds = None,
     repetitions: options.Repetitions = None,
     seed: options.Seed = None,
@@ -43,6 +45,7 @@ def sweep(
     grid = {name: values(name, text) for name, text in assignments(settings).items()}
     given = options.given(rounds=rounds, repetitions=repetitions, seed=seed)
     given |= options.given(self_play=self_play, move_timeout=move_timeout)
+    given |= options.given(trust_submissions=trust_submissions or None)
     for name in grid:
         if (key := plain_key(name)) in given:
             raise outbid.InputError(f"{name} is swept, so leave out --{key.replace('_', '-')}")
@@ -50,7 +53,13 @@ def sweep(
     out = out or Path("results", f"{Path(source).stem}-sweep")
     with resumable():
         study = outbid.sweep(
-            tournament, grid, out=out, workers=workers, progress=True, scheduler=scheduler
+            tournament,
+            grid,
+            out=out,
+            workers=workers,
+            progress=True,
+            scheduler=scheduler,
+            fresh=fresh,
         )
     present(study, out, charts, study.played)
     if study.table["score"].isna().all():

@@ -7,23 +7,33 @@ import numpy as np
 
 from ..leaderboards.report import Chart, Line, lines
 from ..leaderboards.report.looks import DISTINCT, GREY, Look
+from ..leaderboards.report.maps import Map
 from ..leaderboards.report.play import auction
 from ..leaderboards.report.specs import columns, labels, numbers, quantity
-from .diary import Diary, Mix
+from ..scenarios import Scenario
+from .history import History, Mix
 
 MOST_BARS = 16
 
 
-def charts(diary: Diary) -> list[Chart]:
+class Roads:
+    """What is drawn of a network. It keeps its layout, which is too slow to find at every step."""
+
+    def __init__(self, game: Scenario) -> None:
+        self.facts = game.facts()
+        self.map = Map(self.facts["map"])
+
+
+def charts(history: History, game: Scenario, roads: Roads | None) -> list[Chart]:
     """The game itself, the Nash gap, each learner's arms, and the payoffs."""
-    seats = list(diary.mixes.items())[:DISTINCT]
-    fleet = diary.flows is not None
-    arms = [_arms(mix, diary.labels[seat], Look.number(seat), fleet) for seat, mix in seats]
-    rounds, points = list(diary.points), list(diary.points.values())
+    seats = list(history.mixes.items())[:DISTINCT]
+    fleet = history.flows is not None
+    arms = [_arms(mix, history.labels[seat], Look.number(seat), fleet) for seat, mix in seats]
+    rounds, points = list(history.points), list(history.points.values())
     over_time = functools.partial(lines, x="Round", log_x=True)
     gaps = [each.nash_gap for each in points]
     gap = over_time(
-        [Line("Nash gap", rounds, gaps, look=Look(GREY), estimated=diary.estimated)],
+        [Line("Nash gap", rounds, gaps, look=Look(GREY), estimated=history.estimated)],
         title="Nash gap",
         reading="The gain from playing otherwise: 0 at an equilibrium.",
         y="Gain per round",
@@ -31,19 +41,19 @@ def charts(diary: Diary) -> list[Chart]:
     )
     payoffs = np.column_stack([each.payoffs for each in points])
     payoff = over_time(
-        [Line(name, rounds, row) for name, row in zip(diary.labels, payoffs, strict=True)],
+        [Line(name, rounds, row) for name, row in zip(history.labels, payoffs, strict=True)],
         title="Mean payoff so far",
         reading="Higher is better.",
-        y=diary.game.unit.capitalize(),
+        y=game.unit.capitalize(),
     )
-    if diary.auction:
-        looks = {name: Look.number(seat) for seat, name in enumerate(diary.labels)}
-        bids = auction(diary.auction, diary.round, diary.labels, looks)
+    if history.auction:
+        looks = {name: Look.number(seat) for seat, name in enumerate(history.labels)}
+        bids = auction(history.auction, history.round, history.labels, looks)
         return [dataclasses.replace(bids, title="Bids in the last auction"), gap, *arms, payoff]
-    if diary.map is None or diary.flows is None:
+    if roads is None or history.flows is None:
         return [gap, *arms, payoff]
-    facts, ends = diary.facts, [1, diary.round]
-    loads = diary.map.chart(diary.flows)
+    facts, ends = roads.facts, [1, history.round]
+    loads = roads.map.chart(history.flows)
     reading = loads.reading.replace("the last tenth of play", "the last round")
     cost = over_time(
         [

@@ -7,12 +7,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from ..agents import MetaStrategy, entrant
+from ..agents.plugins.submissions import as_they_stand
 from ..agents.registry import BUILT_INS, AgentLike
 from ..scenarios import Congestion, DollarAuction, InputError, Scenario
 from ..scenarios.errors import at, unknown
 from ..scenarios.settings import Settings
 from ..tournament import TournamentFile
-from ..tournament.match import Match, Rounds
+from ..tournament.jobs import Plan
+from ..tournament.match import Rounds
 from ..tournament.options import Options
 
 MOST_SEATS = 64
@@ -75,8 +77,8 @@ class Menu:
     def defaults(self) -> dict[str, Any]:
         return {key: field["value"] for key, field in self.fields().items()}
 
-    def match(self, values: Values) -> Match:
-        """The first repetition of that line-up, as a tournament would play it."""
+    def plan(self, values: Values) -> Plan:
+        """The plan of the chosen line-up, with its code as it stands. Its roster is by seat."""
         game = self._game(values)
         options = Options.of(game, dict(self.options) | _pick(values, "rounds", "seed"))
         line_up = []
@@ -89,8 +91,8 @@ class Menu:
                     each = entrant(each, spite=spite)
                 each.identity(game)
                 line_up.append(options.applied_to(each))
-        model = Match.model_for(game)
-        return model(game, line_up, options.rounds, options.seed, stop_chance=options.stop_chance)
+        roster = {str(seat): each for seat, each in enumerate(as_they_stand(line_up))}
+        return Plan.of(game, roster, options)
 
     def _game(self, values: Values) -> Scenario:
         game = self.game

@@ -1,5 +1,7 @@
 """The Mesa model that SolaraViz steps and resets."""
 
+import atexit
+import functools
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -8,69 +10,83 @@ import mesa
 
 from ..agents.faults import FaultError
 from ..leaderboards.report import Chart
-from ..scenarios import InputError
-from ..tournament.match import Match
-from .charts import charts
-from .diary import Diary
+from ..scenarios import Congestion, InputError
+from ..tournament.jobs import Job
+from ..tournament.workers.executors import PickledPlan, Worker
+from ..tournament.workers.launchers import Launcher, new_launcher
+from ..tournament.workers.supervisor import ProcessLostError
+from .charts import Roads, charts
+from .history import History, advance, begin
 from .menu import Menu, Pace
-from .patience import patiently
+
+
+@functools.cache
+def _launcher() -> Launcher:
+    atexit.register((launcher := new_launcher()).close)
+    return launcher
 
 
 class LiveMatch(mesa.Model):  # type: ignore[misc]
-    """Holds a match, and plays many of its rounds in a step. It opens with one round played.
+    """Plays a match in a supervised process, many rounds in a step. It opens with one played.
 
     Attributes:
-        diary: What the match has shown so far, or None if it could not begin.
+        history: What the match has shown so far, or None if it has not begun.
         problem: Why it can't go on: a bad setting, or an agent's fault.
+        work: The thread that plays the last step.
     """
+
+    step_wait: float | None = None
+    """The seconds after which a step goes on in the background, or None to wait for its end."""
 
     # SolaraViz accepts a panel's fields only if this catch-all is named `kwargs`.
     def __init__(self, menu: Menu, **kwargs: Any) -> None:
         super().__init__(rng=0)
-        self.diary: Diary | None = None
-        self.problem = ""
-        self._match: Match | None = None
+        self.history: History | None = None
+        self.problem, self.game = "", menu.game
+        self.roads: Roads | None = None
+        self._worker: Worker | None = None
         self._menu, self._values = menu, menu.defaults() | kwargs
-        self._lock = threading.Lock()  # Reset comes from one thread while another plays.
-        self._attempt(self._begin)
+        self._start(self._begin)
 
     def step(self) -> None:
-        self._attempt(lambda: self._play(self._stride - self._round % self._stride))
+        if self.work.is_alive():
+            self.work.join(self.step_wait)
+        elif self.running and self.history:
+            rounds = self._stride - self.history.round % self._stride
+            self._start(lambda: self._play(advance, rounds))
 
     def charts(self) -> list[Chart]:
-        return charts(self.diary) if self.diary else []
+        return charts(self.history, self.game, self.roads) if self.history else []
 
     def close(self) -> None:
-        """Unload the match's plug-ins."""
+        """End the match's processes, even in the middle of a step."""
         self.running = False
-        with self._lock:
-            if self._match:
-                self._match.close()
-                self._match = None
+        if self._worker:
+            self._worker.close()
 
     def _begin(self) -> None:
         self._stride = Pace(rounds_per_step=self._values["rounds_per_step"]).rounds_per_step
-        self._match = self._menu.match(self._values)
-        self._play(1)
+        plan = self._menu.plan(self._values)
+        self.game, self._job = plan.game, Job(0, tuple(plan.roster))
+        self.roads = Roads(plan.game) if isinstance(plan.game, Congestion) else None
+        self._worker = Worker(PickledPlan(plan), _launcher())
+        if self.running:
+            self._play(begin)
 
-    def _play(self, rounds: int) -> None:
-        match = self._match
-        assert match
-        end = min(match.round + rounds, match.length)
-        while self.running and match.round < end:  # In parts, so that Reset need not wait long.
-            match.advance(min(1 + rounds // 100, end - match.round))
-        self.diary, self._round = Diary.of(match, self.diary), match.round
-        if not match.running:
-            self.running = False
+    def _play(self, function: Callable[..., History], *arguments: int) -> None:
+        assert self._worker
+        self.history = history = self._worker.run(function, self._job, *arguments)
+        if not history.running:
+            self.close()
 
-    def _attempt(self, work: Callable[[], None]) -> None:
-        names = [self._values[f"agent_{seat + 1}"] for seat in range(self._menu.seats)]
-        with self._lock:
-            if not self.running:
-                return
+    def _start(self, work: Callable[[], None]) -> None:
+        def attempt() -> None:
             try:
-                patiently(work, names, self._menu.options.move_timeout)
-            except (InputError, FaultError) as error:
-                self.problem, self.running = str(error), False
-                if isinstance(error, FaultError) and error.fault.kind == "timeout":
-                    self._match = None  # Compiled code still uses its memory, so it can't be freed.
+                work()
+            except (InputError, FaultError, ProcessLostError, InterruptedError) as error:
+                self.problem = str(error) if self.running else ""
+                self.close()
+
+        self.work = threading.Thread(target=attempt, daemon=True)
+        self.work.start()
+        self.work.join(self.step_wait)

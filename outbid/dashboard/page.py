@@ -7,7 +7,7 @@ import solara
 import solara.lab
 import vl_convert
 from mesa.visualization import SolaraViz
-from mesa.visualization.utils import update_counter
+from mesa.visualization.utils import force_update, update_counter
 
 from ..leaderboards.report import Chart
 from ..leaderboards.report.looks import theme
@@ -24,11 +24,17 @@ menu: Menu | None = None
 """The server sets this, since Solara finds a page by its module's name and passes it nothing."""
 
 
+class _TabMatch(LiveMatch):
+    """Solara handles a tab's clicks one at a time, so a long step must not keep Reset waiting."""
+
+    step_wait = 0.5
+
+
 @solara.component  # type: ignore[untyped-decorator]
 def Page() -> None:  # noqa: N802
     """Each tab has a match of its own."""
     assert menu
-    model = solara.use_reactive(solara.use_memo(lambda: LiveMatch(menu), []))
+    model = solara.use_reactive(solara.use_memo(lambda: _TabMatch(menu), []))
     current = model.value
     solara.use_effect(lambda: current.close, [current])
     fields = solara.use_memo(lambda: {"menu": menu, **menu.fields()}, [])
@@ -42,15 +48,26 @@ def Page() -> None:  # noqa: N802
 @solara.component  # type: ignore[untyped-decorator]
 def View(model: LiveMatch) -> None:  # noqa: N802
     update_counter.get()  # SolaraViz raises it after each step.
+    work, is_playing = model.work, model.work.is_alive()
+
+    def draw_when_done() -> None:
+        if is_playing:
+            work.join()
+            force_update()
+
+    solara.use_thread(draw_when_done, [work, is_playing], intrusive_cancel=False)
     dark = solara.lab.use_dark_effective()
     with solara.Column(style={"padding": "4px 16px"}):
         if model.problem:
             solara.Error(shown(model.problem))
-        if diary := model.diary:
-            solara.Text(shown(diary.game.title()), style={"font-size": "1.3em"})
-            status = f"{' v '.join(diary.labels)}: round {diary.round:,} of {diary.rounds:,}"
+        if history := model.history:
+            solara.Text(shown(model.game.title()), style={"font-size": "1.3em"})
+            status = f"{' v '.join(history.labels)}: round {history.round:,} of {history.rounds:,}"
             solara.Text(shown(status), classes=["status"])
-        solara.Text("New settings apply when you press Reset.", style={"opacity": "0.7"})
+        hint = (
+            "Playing. Reset stops it." if is_playing else "New settings apply when you press Reset."
+        )
+        solara.Text(hint, style={"opacity": "0.7"})
         solara.Div([_picture(each, dark) for each in model.charts()], classes=["charts"])
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..agents import MetaStrategy, entrant
 from ..agents.faults import FaultError
 from ..agents.oneill import ONeill
-from ..agents.plugins.guests import BiddingFunction
+from ..agents.plugins.python_agents import BiddingFunction
 from ..agents.registry import AgentLike
 from ..scenarios import DollarAuction, InputError
 from ..scenarios.auction.solution import subgame_perfect

@@ -106,7 +106,9 @@ def points(base: Tournament, swept: list[Axis]) -> list[Point]:
                 entrant(each, **own) if (own := changes.get(("entrant", each.name))) else each
                 for each in base.entrants
             ]
-            options = base.options.model_dump() | changes.get(("tournament", ""), {})
+            options = base.options.model_dump(exclude_unset=True) | changes.get(
+                ("tournament", ""), {}
+            )
             found.append(Point(labels, Tournament(scenario, roster, **options)))
     return found
 

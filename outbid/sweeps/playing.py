@@ -13,9 +13,8 @@ from ..leaderboards.report.looks import DISTINCT
 from ..leaderboards.sheets import Column, Sheet
 from ..leaderboards.study import Study
 from ..tournament import Results, Tournament, load
-from ..tournament.cluster import connected
-from ..tournament.crew import Crew
 from ..tournament.store import locked, output_folder
+from ..tournament.workers.session import Session
 from . import grid
 
 _MOST_ROWS = 40
@@ -30,6 +29,7 @@ def sweep(
     workers: int | None = None,
     progress: bool = False,
     scheduler: Any = None,
+    fresh: bool = False,
 ) -> "Sweep":
     """Play a tournament for each value of a setting, or each pair of values of two.
 
@@ -43,6 +43,7 @@ def sweep(
         workers: How many matches to play at once.
         progress: Whether to show a progress bar.
         scheduler: A Dask scheduler to play on.
+        fresh: Whether to play every match again.
 
     Raises:
         InputError: For a bad setting or value, before any play.
@@ -51,8 +52,8 @@ def sweep(
     axes = grid.axes(base, settings)
     points = grid.points(base, axes)
     folder, scratch = output_folder(out)
-    with Crew(workers) as crew, connected(scheduler) as cluster:
-        play = functools.partial(Tournament.run, workers=crew, scheduler=cluster)
+    with Session(workers, scheduler) as session:
+        play = functools.partial(Tournament.run, workers=session, fresh=fresh)
         grid.try_own_settings(axes, points[0].tournament, play)
         with locked(folder):
             runs = [(p.labels, play(p.tournament, folder, progress=progress)) for p in points]

@@ -97,7 +97,7 @@ def kernel(function: Function) -> Function:
 
 def is_compiled() -> bool:
     """Whether an earlier run left compiled code for this version."""
-    return _folder().is_dir()
+    return compiled_folder().is_dir()
 
 
 def cache_folder() -> Path:
@@ -106,7 +106,8 @@ def cache_folder() -> Path:
 
 
 @functools.cache
-def _folder() -> Path:
+def compiled_folder() -> Path:
+    """Where the compiled code of this version of the source is kept."""
     layers = Path(__file__).resolve().parents[2]
     digest = hashlib.sha256(f"{sys.version} {numba.__version__}".encode())
     for layer in ("scenarios", "agents", "leaderboards/evolution"):
@@ -123,7 +124,7 @@ class SourceCache(caching.NullCache):  # type: ignore[misc]
 
     def _path(self, signature: Any, codegen: Any) -> Path:
         key = hashlib.sha256(repr((signature, codegen.magic_tuple())).encode()).hexdigest()
-        return _folder() / f"{self._name}-{key[:16]}"
+        return compiled_folder() / f"{self._name}-{key[:16]}"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:

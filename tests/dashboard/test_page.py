@@ -98,3 +98,22 @@ def test_a_network_shows_its_loads_and_an_agents_fault_as_text(browser, tmp_path
         message = "mine: mine.py, line 3: ValueError: <b>lost</b> {{7*7}}"
         expect(tab.get_by_role("alert")).to_contain_text(message)
         status(tab).to_contain_text("round 20 of")
+
+
+def test_reset_stops_an_agent_that_hangs_and_takes_up_its_edited_file(browser, tmp_path):
+    stuck = "def bid(view):\n    while view.round == 50:\n        pass\n"
+    (agent := tmp_path / "mine.py").write_text(stuck)
+    (tmp_path / "t.toml").write_text("move_timeout = 999\n[auction]")
+    with dashboard(browser, tmp_path / "t.toml", "--agent", agent) as tab:
+        status(tab).to_contain_text("round 1 of")
+        press(tab, "Step")
+        expect(tab.get_by_text("Playing. Reset stops it.")).to_be_visible()
+        agent.write_text(
+            "import time\ndef bid(view):\n    time.sleep(0.02 + 999 * (view.round > 99))"
+        )
+        reset(tab, Stake="9")
+        expect(tab.get_by_text("stake 9, budget 50")).to_be_visible()
+        press(tab, "Step")
+        status(tab).to_contain_text("round 100 of")  # A step that ends in the background is drawn.
+        press(tab, "Step")  # Ctrl-C must stop the server while this one hangs.
+        expect(tab.get_by_text("Playing. Reset stops it.")).to_be_visible()

@@ -48,7 +48,8 @@ def processes(folder):
     for process in psutil.process_iter():
         with contextlib.suppress(psutil.Error):
             ours = process.create_time() >= psutil.Process().create_time()
-            if ours and process.environ().get("TEST_RUN") == str(folder):
+            # A worker is given few variables, but its command line has the folder in its path.
+            if ours and str(folder) in (process.environ().get("TEST_RUN"), *process.cmdline()):
                 found.append(process)
     return found
 

@@ -58,6 +58,7 @@ def test_one_worker_two_workers_and_dask_write_the_same_files(cluster, tmp_path)
         stuck="def bid(view):\n    sum(range(10**18))",
     )
     common = ("run", "malicious-duel", "--submissions=agents", "--move-timeout=2", "--rounds=30")
+    common += ("--seed=1",)
     ways = ("--workers=1", "--workers=2", f"--scheduler={client.scheduler.address}")
     runs = [
         start(tmp_path, *common, "--repetitions=3", way, f"--out={index}")
@@ -95,12 +96,13 @@ def test_settling_keeps_the_clusters_processes_from_look_to_look(cluster, tmp_pa
 def test_files_travel_with_the_work_and_a_killed_worker_loses_nothing(cluster, tmp_path):
     client, workers, _ = cluster
     source = f"""
-        import os, pathlib, time
+        import os, pathlib, psutil, time
         from helper import pick
 
         def route(view):
             while os.getenv("TEST_RUN") and pathlib.Path({str(tmp_path)!r}, "hold").exists():
-                pathlib.Path({str(tmp_path)!r}, f"{{os.getppid()}}.busy").touch()
+                dask = psutil.Process().parent().ppid()
+                pathlib.Path({str(tmp_path)!r}, f"{{dask}}.busy").touch()
                 time.sleep(0.05)
             return pick(view)
     """
@@ -126,7 +128,7 @@ def test_files_travel_with_the_work_and_a_killed_worker_loses_nothing(cluster, t
 
 
 def test_an_address_with_no_scheduler_is_bad_input(monkeypatch):
-    monkeypatch.setattr("outbid.tournament.cluster._CONNECT", 0.2)
+    monkeypatch.setattr("outbid.tournament.workers.cluster._CONNECT", 0.2)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"

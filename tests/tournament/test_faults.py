@@ -1,5 +1,4 @@
 import dataclasses
-import multiprocessing
 import os
 import signal
 from pathlib import Path
@@ -12,6 +11,7 @@ import outbid
 from outbid.agents import faults
 from outbid.scenarios import Congestion, DollarAuction
 from outbid.tournament.auction_match import AuctionMatch
+from outbid.tournament.workers import traces
 from support.runs import COUNTER, GAMBLER, processes, start, wait_until, write
 
 
@@ -45,6 +45,7 @@ SOUND = {
     "chatty": doing("print('NOISE'); os.write(1, b'NOISE'); os.write(2, b'NOISE')"),
 }
 FILE = """
+seed = 1
 rounds = 20
 repetitions = 2
 move_timeout = 2
@@ -85,7 +86,7 @@ def runs(tmp_path_factory):
 def test_each_fault_disqualifies_its_own_agent_and_changes_no_other_result(runs, tmp_path):
     sound = {"--agent": write(tmp_path, **SOUND), "--submissions": outbid.submissions(tmp_path)}
     for way, entrants in sound.items():
-        outbid.Leaderboard(run(["elp", *entrants])).write(tmp_path)
+        outbid.Leaderboard(run(["elp", *entrants], seed=1)).write(tmp_path)
         for workers in (1, 2):
             folder, shown, status = runs[way, workers]
             assert status == 0, shown
@@ -181,7 +182,7 @@ def test_a_fault_in_the_referee_is_blamed_on_no_entrant():
 
 class BrokenInCells(DollarAuction):
     def arm_set(self, *arguments):
-        if multiprocessing.parent_process():
+        if os.environ.get("USER") == "submission":
             raise LookupError("our own bug")
         return super().arm_set(*arguments)
 
@@ -196,4 +197,4 @@ def test_a_crash_is_placed_in_a_folder_whose_name_begins_as_outbid_s_own(tmp_pat
     beside = f"{Path(faults.__file__).parents[1]}-class/ada.py"
     stack = f'File "{faults.__file__}", line 1 in inner\nFile "{beside}", line 4 in bid\n'
     (tmp_path / "trace").write_text(stack)
-    assert faults.traced_place(tmp_path / "trace") == "ada.py, line 4: "
+    assert traces.traced_place(tmp_path) == "ada.py, line 4: "

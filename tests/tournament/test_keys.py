@@ -65,7 +65,7 @@ class Compiled(Chooser):
 
 agents = [function, uses_random, imports_random, Class, Compiled]
 tournament = outbid.Tournament(outbid.scenarios.DollarAuction(), agents)
-keys = {each.name: tournament.key((each.name,)) for each in tournament.entrants}
+keys = tournament.identities(tournament.current_plan())
 """
 EDITS = {
     "function": ["101", "102", "103", "104", "105", "106"],
@@ -74,6 +74,11 @@ EDITS = {
     "compiled": ["110", "112"],
     "imports_random": ["111"],
 }
+
+
+def key_of(entrants):
+    tournament = outbid.Tournament(DollarAuction(), entrants)
+    return str(tournament.identities(tournament.current_plan()))
 
 
 def script_keys(source, monkeypatch):
@@ -129,8 +134,7 @@ def test_only_what_an_edit_or_a_late_entrant_touches_is_played(tmp_path):
 def test_a_key_covers_settings_and_the_engine_but_not_the_folder(tmp_path, monkeypatch):
     def key(folder, **settings):
         mine, _ = write(tmp_path / folder, mine=MINE, helper="TOP = 3")
-        entrants = [outbid.entrant(mine, **settings), NEVER]
-        return outbid.Tournament(DollarAuction(), entrants).key(("mine", "never"))
+        return key_of([outbid.entrant(mine, **settings), NEVER])
 
     first = key("here")
     assert key("there") == first
@@ -146,7 +150,7 @@ def test_a_key_covers_an_installed_module_whose_name_begins_as_outbid_s(tmp_path
         module.__file__ = str(file)
         monkeypatch.setitem(sys.modules, "outbid_extras", module)
         exec(source, vars(module))
-        return outbid.Tournament(DollarAuction(), [module.bid, NEVER]).key(("bid", "never"))
+        return key_of([module.bid, NEVER])
 
     old, new = "def bid(view): return 1", "def bid(view): return 2"
     assert key("first", old) == key("again", old) != key("upgraded", new)

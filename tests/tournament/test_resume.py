@@ -28,15 +28,22 @@ agent = "slow.py"
 isolated = true
 """
 # While the file "hold" is there, a run is slow enough that it can't end before it is stopped.
+# The record of an agent's inputs does not see `os.access`, so the file's removal replays nothing.
 SLOW = """
 import os, time
 
 def bid(view):
-    time.sleep(0.01 * os.path.exists("hold"))
+    time.sleep(0.01 * os.access("hold", os.F_OK))
     return view.theirs + 1 if view.theirs < 2 else None
 """
 LATE = "def bid(view):\n    assert view.rng.random() > 0.002\n"
-STUCK = "def bid(view):\n    open('stuck', 'w').close()\n    sum(range(10**18))\n"
+STUCK = """
+import ctypes
+
+def bid(view):
+    ctypes.CDLL(None).prctl(15, b"stuck")  # Its process takes that name.
+    sum(range(10**18))
+"""
 RUN = ("run", "t.toml", "--out=out", "--workers=2")
 TABLES = ("payoffs.csv", "convergence.csv", "leaderboard.csv", "faults.csv")
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -103,7 +110,7 @@ def test_no_process_outlives_a_run_that_is_stopped_while_an_agent_hangs_in_c(tmp
         options = ("--repetitions=1", "--rounds=5", "--workers=1", "--move-timeout=999")
         runs.append((stop, folder, start(folder, "run", "malicious-duel", way, *options)))
     for stop, folder, process in runs:
-        wait_until((folder / "stuck").exists)
+        wait_until(lambda folder=folder: "stuck" in [each.name() for each in processes(folder)])
         assert len(processes(folder)) >= 3
         process.send_signal(stop)
         process.communicate()

@@ -1,11 +1,12 @@
-import os
-import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 
 import outbid
 from outbid.scenarios import Congestion, DollarAuction
-from support.runs import COUNTER, write
+from outbid.tournament.workers import launchers
+from support.runs import GAMBLER, write
 
 # Each opens with 1 if it finds nothing, and with 2 if it does.
 SEEKER = """
@@ -55,7 +56,9 @@ NEVER = outbid.entrant("fixed", strategy="never")
 
 
 def run(entrants, game=None, rounds=5):
-    tournament = outbid.Tournament(game or DollarAuction(), entrants, rounds=rounds, repetitions=2)
+    tournament = outbid.Tournament(
+        game or DollarAuction(), entrants, rounds=rounds, repetitions=2, seed=1
+    )
     results = tournament.run(workers=1)
     assert results.faults.to_numpy().tolist() == []
     return results.payoffs
@@ -85,53 +88,48 @@ def test_isolation_changes_no_result(tmp_path, game):
     assert apart.equals(run([*files, "exp3"], game, rounds=40))
 
 
-def test_a_folder_s_agents_are_told_from_its_other_files(tmp_path):
-    write(tmp_path, ada="import shared\n" + COUNTER, shared="", _draft=COUNTER, elp=COUNTER)
-    write(tmp_path / "team b", agent=COUNTER, tools="")
-    (tmp_path / "notes.txt").write_text("")
-    (tmp_path / "._ada.py").write_bytes(b"\0\5")
-    entrants = outbid.submissions(tmp_path, frozenset({"elp"}))
-    assert [each.name for each in entrants] == ["ada", "elp.py", "team b"]
+def test_without_forks_submissions_must_be_trusted_and_then_play(tmp_path, monkeypatch):
+    spawner = lambda: launchers.Spawner(Path(tempfile.mkdtemp(dir=tmp_path)))  # noqa: E731
+    for module in ("workers.local_workers", "checking.checker"):
+        monkeypatch.setattr(f"outbid.tournament.{module}.new_launcher", spawner)
+    write(tmp_path / "class", ann="def bid(view): return view.budget", bo="bid = lambda view: 0.5")
+    entrants = [*outbid.submissions(tmp_path / "class"), NEVER]
 
+    def play(**options):
+        options |= {"rounds": 5, "repetitions": 1, "edges": [("ann", "fixed"), ("bo", "fixed")]}
+        return outbid.Tournament(DollarAuction(), entrants, **options).run(workers=1)
 
-def test_a_folder_with_no_agents_is_bad_input(tmp_path):
-    for folder in (tmp_path, tmp_path / "missing"):
-        with pytest.raises(outbid.InputError, match=folder.name):
-            outbid.submissions(folder)
-
-
-def test_submissions_play_where_there_is_no_fork(tmp_path, monkeypatch):
-    (tmp_path / "site").mkdir()
-    (tmp_path / "site" / "sitecustomize.py").write_text(
-        "import multiprocessing, os, signal\n"
-        "multiprocessing.get_all_start_methods = lambda: ['spawn']\n"
-        "del os.fork, os.sched_getaffinity, signal.SIGUSR1\n"
-    )
-    paths = [str(tmp_path / "site"), *filter(None, [os.environ.get("PYTHONPATH")])]
-    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(paths))
-    (tmp_path / "class").mkdir()
-    (tmp_path / "class" / "ann.py").write_text(
-        "import os\nassert not hasattr(os, 'fork')\ndef bid(view): return view.budget"
-    )
-    entrants = [*outbid.submissions(tmp_path / "class"), outbid.entrant("fixed", strategy="never")]
-    game = outbid.scenarios.DollarAuction()
-    results = outbid.Tournament(game, entrants, rounds=5, repetitions=1).run(workers=1)
+    for refused in (play, lambda: outbid.check(tmp_path / "class", "dollar-auction")):
+        with pytest.raises(outbid.InputError, match="--trust-submissions"):
+            refused()
+    results = play(trust_submissions=True)
     assert results.payoffs["payoff"].tolist() == [-30, 0]
+    assert results.faults["kind"].tolist() == ["illegal"]
 
 
-def test_a_student_s_folder_is_searched_and_what_is_not_entered_is_named(
-    tmp_path, caplog, monkeypatch
-):
-    agent = "import __main__\ndef bid(view): return None"
-    monkeypatch.setattr(sys.modules["__main__"], "__spec__", None)  # As in a script.
-    files = {"ann/ann.py": agent, "bo/zip/mine.py": agent, "cy/a.py": agent, "cy/b.py": agent}
-    for name, text in (files | {"di.ipynb": "{}", "ann/notes.py": "x = 1"}).items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    assert [each.name for each in outbid.submissions(tmp_path)] == ["ann", "bo"]
-    assert caplog.messages == ["Not entered, since no agent could be read there: cy, di.ipynb"]
-    (tmp_path / "_t.toml").write_text('submissions = "."\n[auction]')
-    assert [each.name for each in outbid.load(tmp_path / "_t.toml").entrants] == ["ann", "bo"]
+def test_a_class_gets_a_secret_seed_that_its_folder_keeps_and_its_report_hides(tmp_path):
+    write(tmp_path / "class", ann=GAMBLER)
+
+    def play(out, **options):
+        entrants = outbid.submissions(tmp_path / "class")
+        options |= {"rounds": 50, "repetitions": 1}
+        return outbid.load("malicious-duel", *entrants, **options).run(tmp_path / out, workers=1)
+
+    first, other = play("first"), play("other")
+    seed = first.setup.options["seed"]
+    assert min(seed, other.setup.options["seed"]) > 2**80
+    assert not first.payoffs.equals(other.payoffs)
+    assert play("first").played == 0
+    assert play("other", seed=seed).payoffs.equals(first.payoffs)
+    assert outbid.replay(first, "ann", "elp")
+    for path in outbid.Leaderboard(first).write(tmp_path / "shown"):
+        assert str(seed) not in path.read_text()
+    swept = outbid.sweep(
+        outbid.load("bandits", *outbid.submissions(tmp_path / "class"), rounds=5, repetitions=1),
+        {"stake": [9]},
+        workers=1,
+    )
+    assert swept.results(1).setup.options["seed"] > 2**80
 
 
 def test_an_isolated_compiled_agent_knows_what_it_won_paid_and_has_left(tmp_path):

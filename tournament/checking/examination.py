@@ -1,91 +1,84 @@
 """The steps of a check for one agent, and what their outcomes mean."""
 
 import contextlib
-import tempfile
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 from ...agents import Fault, FaultError
+from ...agents.plugins.plugin import Plugin
+from ...agents.plugins.submissions import submission_of
 from ...scenarios import InputError
-from ..hands import Order, WorkerHand
-from ..jobs import Job
-from .apart import FORKS, printed
+from ..workers import preload
+from .check_games import CheckGame
+from .check_steps import Pair, Play, Steps
 from .findings import Finding, Findings, duration
-from .sparring import Pair, Play, Sparring, run_step
-from .venues import Trials
+from .step_process import StepRunner
 
 _SLOW = 0.0005
 """Seconds a move. The default auction tournament would take about an hour."""
 
 
-def examine(trials: Trials, order: Order, hand: WorkerHand, name: str) -> Findings:
-    with tempfile.TemporaryDirectory(prefix="outbid-") as folder:
-        return _Examination(trials, order, hand, name, Path(folder)).findings()
-
-
-class _Examination:
-    def __init__(
-        self, trials: Trials, order: Order, hand: WorkerHand, name: str, folder: Path
-    ) -> None:
-        self._trials, self._order, self._hand = trials, order, hand
-        self._name, self._folder, self._venue = name, folder, 0
+class Examination:
+    def __init__(self, plugin: Plugin, games: list[CheckGame], runner: StepRunner) -> None:
+        self._plugin, self._name, self._runner = plugin, plugin.name, runner
+        self._games, self._game = games, games[0]
         self._played: list[str] = []
 
     def findings(self) -> Findings:
         findings: list[Finding] = []
+        submission = submission_of(self._plugin)
+        if submission and submission.problem:
+            return Findings({self._name: []}, [Finding(self._name, "import", submission.problem)])
         try:
-            for venue in self._venues():
-                self._venue = venue
+            for game in self._suited():
+                self._game = game
                 findings += self._try()
                 if not all(each.is_warning for each in findings):
                     break
         except FaultError as error:
             findings.append(self._failure(error.fault))
-        return Findings({self._name: self._played}, findings)
+        files = {self._name: submission.name} if submission else {}
+        return Findings({self._name: self._played}, findings, files)
 
     def _run(self, step: Callable[..., Any], *arguments: Any) -> Any:
-        job = Job(0, (self._name, self._name))
-        with contextlib.nullcontext(self._hand) if FORKS else WorkerHand(self._order) as hand:
-            return hand.run(run_step, job, self._venue, self._folder, step, *arguments)
+        game, opponents = self._game.game, [each.entrant() for each in self._game.short_matches]
+        names = set() if step is Steps.functions else preload.names_for(game, opponents)
+        return self._runner.run(Steps(self._plugin, game), names, step, *arguments)
 
-    def _venues(self) -> list[int]:
-        venues = self._trials.venues
-        if len(venues) == 1:
-            return [0]
-        functions, agent = self._run(Sparring.functions), self._trials.roster[self._name]
-        suited = []
-        for index, venue in enumerate(venues):
+    def _suited(self) -> list[CheckGame]:
+        if len(self._games) == 1:
+            return self._games
+        functions, suited = self._run(Steps.functions), []
+        for each in self._games:
             # An auction's arms rule a network out.
             with contextlib.suppress(InputError):
-                if venue.game.function in functions:
-                    if agent.arm_choice(venue.game) != "default":
-                        agent.identity(venue.game)
-                    suited.append(index)
-        return suited or [0]
+                if each.game.function in functions:
+                    self._plugin.identity(each.game)
+                    suited.append(each)
+        return suited or self._games[:1]
 
     def _try(self) -> Iterator[Finding]:
-        venue = self._trials.venues[self._venue]
-        pairs: list[Pair] = self._run(Sparring.twice, venue.short_bouts)
+        game = self._game
+        pairs: list[Pair] = self._run(Steps.twice, game.short_matches)
         plays = [each.first for each in pairs]
         if plays[-1].fault:
             yield self._fault(plays[-1])
             return
-        copies: list[Pair] = self._run(Sparring.twice, [each.bout for each in plays])
+        copies: list[Pair] = self._run(Steps.twice, [each.match for each in plays])
         for pair, copy in zip(pairs, copies, strict=False):
             if finding := self._compare(pair, copy, pair.first):
                 yield finding
                 return
         timed = pairs[-1].second or plays[-1]
-        if len(pairs) == len(venue.short_bouts):
+        if len(pairs) == len(game.short_matches):
             # Some faults, and some leaks, show only in a match of full length.
-            pair = self._run(Sparring.in_turn, venue.long_bout, plays[0].bout)
+            pair = self._run(Steps.in_turn, game.long_match, plays[0].match)
             timed, after = pair
             if after is None:
                 yield self._fault(timed)
                 return
             if plays[0].departure(after):
-                copy = self._run(Sparring.in_turn, timed.bout, plays[0].bout)
+                copy = self._run(Steps.in_turn, timed.match, plays[0].match)
                 yield from filter(None, [self._compare(pair, copy, plays[0])])
                 return
             plays.append(timed)
@@ -102,48 +95,48 @@ class _Examination:
             if one and other and one.departure(other):
                 return self._randomness(one, other)
         if pair.second and clean.departure(pair.second):
-            return self._leak(pair.first, clean, pair.second)
+            return self._leak(clean, pair.second)
         return None
 
     def _warnings(self, plays: list[Play], timed: Play) -> Iterator[Finding]:
-        venue, rounds = self._trials.venues[self._venue], sum(len(each.rounds) for each in plays)
+        game, rounds = self._game, sum(len(each.rounds) for each in plays)
         pace = timed.seconds / max(1, timed.moves)
         length = f"{rounds:,} round{'s' * (rounds != 1)}"
-        self._played.append(f"{venue.label}: {length}, {duration(pace)} a move")
+        self._played.append(f"{game.label}: {length}, {duration(pace)} a move")
         if all(each.passive for each in plays):
             message = f"it never bid in {length}, and only a bid can win"
-            yield Finding(self._name, "passive", self._run(Sparring.definition) + message)
+            yield Finding(self._name, "passive", self._run(Steps.definition) + message)
         if pace > _SLOW:
-            total = timed.seconds / len(timed.rounds) * venue.rounds_in_tournament(self._name)
+            total = timed.seconds / len(timed.rounds) * game.rounds_in_tournament(self._name)
             message = (
                 f"it takes {duration(pace)} a move, so its matches in the tournament "
-                f"{venue.file.name!r} would take about {duration(total)} on one core. "
+                f"{game.file.name!r} would take about {duration(total)} on one core. "
                 "Speed it up, or lower --rounds and --repetitions."
             )
-            yield Finding(self._name, "slow", self._run(Sparring.definition) + message)
+            yield Finding(self._name, "slow", self._run(Steps.definition) + message)
 
     def _failure(self, fault: Fault, where: str = "") -> Finding:
         if self._played:
             where += " It passed in the auction, and --game dollar-auction checks only that."
-        message, output = fault.message + where, printed(self._folder)
+        message, output = fault.message + where, self._runner.printed
         if ", line " not in fault.message and fault.kind not in ("import", "timeout"):
             # No line of its own was running, or none was recorded.
             with contextlib.suppress(FaultError):
-                message = self._run(Sparring.definition) + message
+                message = self._run(Steps.definition) + message
         return Finding(self._name, fault.kind, message, output)
 
     def _fault(self, play: Play) -> Finding:
         assert play.fault
         if play.fault.kind == "illegal":
-            fault = self._run(Sparring.at_return, play.fault, play.bout)
+            fault = self._run(Steps.at_return, play.fault, play.match)
             return self._failure(fault, f" ({self._against(play)}).")
         return self._failure(play.fault, f" (round {len(play.rounds) + 1}, {self._against(play)}).")
 
     def _against(self, play: Play) -> str:
-        return f"against {play.bout.opponent} in the {self._trials.venues[self._venue].label}"
+        return f"against {play.match.opponent} in the {self._game.label}"
 
     def _randomness(self, one: Play, other: Play) -> Finding:
-        place, call = self._run(Sparring.unseeded)
+        place, call = self._run(Steps.unseeded)
         cause = f"`{call:.60}`" if call else "an unseeded generator, the clock, a file or a server"
         message = (
             f"{place}it has randomness that the seed doesn't control, probably from {cause}. "
@@ -152,12 +145,11 @@ class _Examination:
         )
         return Finding(self._name, "randomness", message)
 
-    def _leak(self, earlier: Play, clean: Play, later: Play) -> Finding:
-        found = self._run(Sparring.leaks, earlier.bout, clean)[:5]
-        causes = "; ".join(f"{place}`{name}` leaks state between matches" for place, name in found)
+    def _leak(self, clean: Play, later: Play) -> Finding:
         message = (
-            f"{causes or self._run(Sparring.definition) + 'it leaks state between matches'}. "
-            f"After another match, its play {self._against(clean)} changed in round "
-            f"{clean.departure(later)}. Keep a match's state in view.memory, or on self."
+            f"{self._run(Steps.definition)}it leaks state between matches, through a global, a "
+            f"class's attribute or a default argument. After another match, its play "
+            f"{self._against(clean)} changed in round {clean.departure(later)}. "
+            "Keep a match's state in view.memory, or on self."
         )
         return Finding(self._name, "leak", message)

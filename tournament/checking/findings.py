@@ -34,6 +34,8 @@ class Findings:
     played: dict[str, list[str]]
     """By entrant, a few words on each game that it got through."""
     findings: list[Finding]
+    files: dict[str, str] = dataclasses.field(default_factory=dict)
+    """For each submission, the file that was taken for its agent."""
 
     @property
     def faulty(self) -> set[str]:
@@ -59,8 +61,9 @@ class Findings:
     def __repr__(self) -> str:
         lines, faulty = [], self.faulty
         for name, games in self.played.items():
-            verdict = "FAILED" if name in faulty else f"ok ({'; '.join(games)})"
-            lines.append(f"{printable(name)}: {verdict}")
+            verdict, file = "FAILED" if name in faulty else "ok", self.files.get(name)
+            details = "; ".join(filter(None, [file, *games * (name not in faulty)]))
+            lines.append(printable(f"{name}: {verdict}" + f" ({details})" * bool(details)))
             lines += [str(each) for each in self if each.entrant == name]
         return "\n".join(lines)
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from ...agents import MetaStrategy, entrant
 from ...scenarios import Congestion, DollarAuction, Scenario
 from ..files import TournamentFile
-from ..jobs import Plan
 from ..options import Options
 
 GameLike = Scenario | str | os.PathLike[str]
@@ -17,7 +16,7 @@ _DRIVERS = 100
 _PRESETS = ("dollar-auction", "grid")
 
 
-class Bout(NamedTuple):
+class CheckMatch(NamedTuple):
     """One match of a check."""
 
     opponent: str
@@ -25,16 +24,21 @@ class Bout(NamedTuple):
     until: int | None = None
     """The round at which to stop. Without one, a slow agent stops when its time is up."""
 
+    def entrant(self) -> MetaStrategy:
+        return entrant(self.opponent, name=f"built-in {self.opponent}")
+
 
 @dataclasses.dataclass(frozen=True)
-class Venue:
+class CheckGame:
+    """A game in which agents are checked."""
+
     file: TournamentFile
     options: Options
     game: Scenario
     """The file's game, for two seats and with few drivers."""
 
     @classmethod
-    def of(cls, source: GameLike) -> "Venue":
+    def of(cls, source: GameLike) -> "CheckGame":
         if isinstance(source, Scenario):
             file = TournamentFile(source.title(), source, [], {})
         else:
@@ -45,7 +49,7 @@ class Venue:
         return cls(file, Options.of(file.scenario, file.options), game)
 
     @classmethod
-    def all_for(cls, source: GameLike | None) -> list["Venue"]:
+    def all_for(cls, source: GameLike | None) -> list["CheckGame"]:
         return [cls.of(each) for each in (_PRESETS if source is None else [source])]
 
     @property
@@ -53,18 +57,15 @@ class Venue:
         return "auction" if isinstance(self.game, DollarAuction) else "network"
 
     @property
-    def short_bouts(self) -> list[Bout]:
+    def short_matches(self) -> list[CheckMatch]:
         """O'Neill comes first because its auctions are short, and a slow agent meets no other."""
         auction = isinstance(self.game, DollarAuction)
         opponents = ["oneill", "random", "elp", "escalator"] if auction else ["random", "elp"]
-        return [Bout(each, min(_SHORT, self.options.rounds)) for each in opponents]
+        return [CheckMatch(each, min(_SHORT, self.options.rounds)) for each in opponents]
 
     @property
-    def long_bout(self) -> Bout:
-        return Bout("elp", self.options.rounds)
-
-    def opponent(self, bout: Bout) -> MetaStrategy:
-        return entrant(bout.opponent, name=f"built-in {bout.opponent}")
+    def long_match(self) -> CheckMatch:
+        return CheckMatch("elp", self.options.rounds)
 
     def rounds_in_tournament(self, name: str) -> float:
         """How many of a check's rounds the file's whole tournament is worth, for one entrant."""
@@ -76,10 +77,3 @@ class Venue:
             drivers = scenario.seated(seats).drivers_per_seat().sum()
             rounds *= drivers / self.game.drivers_per_seat().sum()
         return rounds
-
-
-@dataclasses.dataclass(frozen=True)
-class Trials(Plan):
-    """What a worker needs for a check. Its roster holds the agents under test."""
-
-    venues: list[Venue]

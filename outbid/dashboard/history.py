@@ -1,16 +1,15 @@
-"""What a live match has shown so far, copied out so that it can be drawn while play goes on."""
+"""What a live match has shown so far, copied out of the process that plays it."""
 
 import dataclasses
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..leaderboards.report.maps import Map
-from ..scenarios import Scenario
 from ..scenarios.auction import Trace
 from ..scenarios.compiled import Floats
 from ..tournament.auction_match import AuctionMatch
 from ..tournament.congestion_match import CongestionMatch
+from ..tournament.jobs import Job, Plan
 from ..tournament.match import Match
 
 MOST_POINTS = 400
@@ -33,11 +32,11 @@ class Mix(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True)
-class Diary:
-    game: Scenario
+class History:
     names: list[str]
     round: int
     rounds: int
+    running: bool
     points: dict[int, Point]
     """By round, in order."""
     estimated: bool
@@ -46,9 +45,6 @@ class Diary:
     mixes: dict[int, Mix]
     auction: Trace | None
     flows: Floats | None
-    facts: dict[str, Any]
-    map: Map | None
-    """It keeps its layout, which is too slow to find again at every step."""
 
     @classmethod
     def of(cls, match: Match, before: Self | None) -> Self:
@@ -71,21 +67,17 @@ class Diary:
                 recent = plays[seat] - (before.plays[seat] if before else 0)
                 arms = player.meta_strategy.arm_names(match.game)
                 mixes[seat] = Mix(arms, recent / (recent.sum() or 1), held=False)
-        network = isinstance(match, CongestionMatch)
-        facts = before.facts if before else match.game.facts() if network else {}
         return cls(
-            game=match.game,
             names=[player.name for player in match.players],
             round=match.round,
             rounds=match.rounds,
+            running=match.running,
             points=dict(sorted(points.items())),
             estimated=bool(np.any(log.curves.get("estimated", False))),
             plays=plays,
             mixes=mixes,
             auction=match.auction if isinstance(match, AuctionMatch) else None,
-            flows=match.flows if network else None,
-            facts=facts,
-            map=before.map if before else Map(facts["map"]) if network else None,
+            flows=match.flows if isinstance(match, CongestionMatch) else None,
         )
 
     @property
@@ -95,3 +87,20 @@ class Diary:
             f"{name} (agent {seat})" if self.names.count(name) > 1 else name
             for seat, name in enumerate(self.names, 1)
         ]
+
+
+_match: Match
+_history: History | None = None
+
+
+def begin(plan: Plan, job: Job) -> History:
+    """In the match's own process: seat it, and play its first round."""
+    global _match
+    _match = plan.match(job)
+    return advance(plan, job, 1)
+
+
+def advance(plan: Plan, job: Job, rounds: int) -> History:
+    global _history
+    _history = History.of(_match.advance(rounds), _history)
+    return _history

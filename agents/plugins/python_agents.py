@@ -11,33 +11,39 @@ import numpy as np
 from ...scenarios.auction import DollarAuction
 from ...scenarios.auction.strategies import read_bid
 from ...scenarios.base import SideInformation
+from ...scenarios.compiled.heartbeat import CALLS, HEARTBEAT
 from ...scenarios.congestion.arms import RouteArms
 from ...scenarios.fleet import Fleet, Hooks
-from ...scenarios.watch import CALLS, WATCH
 from ..base import Chooser, Seat
 from ..faults import IllegalMoveError
+from ..generators import seed_globals
 from .callbacks import Callbacks
+from .imports import Scope
 from .views import FeedbackView, History, RouteView, SeatView, Trips, View
 
 
-class Guest(Chooser):
+class PythonAgent(Chooser):
     """A function or a class of the user's, loaded for one match."""
 
-    patience: ClassVar[int] = 10
+    setup_timeout: ClassVar[int] = 10
 
     code: Callable[..., Any]
     lenient: bool = False
     """Whether an illegal move counts as a pass or, for an arm, as keeping the last one."""
+    scope: Scope | None = None
+    """If given, this is put in force for each call of the agent."""
 
     def learners(self, seat: Seat) -> Callbacks:
-        return Callbacks(seat.fleet)
+        # Once more, since a library may draw numbers when it is first imported.
+        seed_globals(seat.seed)
+        return Callbacks(seat.fleet, self.scope)
 
     @property
     def is_built_in(self) -> bool:
         return False
 
 
-class BiddingFunction(Guest):
+class BiddingFunction(PythonAgent):
     """`bid(view)`, which is asked at each of its turns."""
 
     learns: ClassVar[bool] = False
@@ -74,7 +80,7 @@ class BiddingFunction(Guest):
             raise IllegalMoveError(f"in round {fleet.round + 1}, {error}", self.code) from None
 
 
-class ChoosingClass(Guest):
+class ChoosingClass(PythonAgent):
     """A class with `choose()` and `learn(feedback)`, of which each learner gets an instance."""
 
     @property
@@ -83,14 +89,14 @@ class ChoosingClass(Guest):
 
     def connect(self, seat: Seat) -> Hooks:
         fleet, state, rng = seat.fleet, self.learners(seat), np.random.default_rng(seat.seed)
-        counts, chosen, watch = fleet.arms.tolist(), fleet.chosen.data, WATCH.words.data
+        counts, chosen, heartbeat = fleet.arms.tolist(), fleet.chosen.data, HEARTBEAT.words.data
         links = seat.arms.links_of if isinstance(seat.arms, RouteArms) else lambda _: ()
-        learners = []
+        learners, build = [], state.scoped(self.code)
         for index, count in enumerate(counts):
             view = SeatView(count, fleet.rounds, rng, seat.arms.names_of(index), links(index))
-            watch[CALLS] += 1
+            heartbeat[CALLS] += 1
             try:
-                learners.append(self.code(view))
+                learners.append(build(view))
             except BaseException as error:
                 state.blame(self.name, error)
                 raise state.error or error from error
@@ -98,7 +104,7 @@ class ChoosingClass(Guest):
         def choose(*_: int) -> int:
             try:
                 for index, learner in enumerate(learners):
-                    watch[CALLS] += 1
+                    heartbeat[CALLS] += 1
                     arm = learner.choose()
                     if type(arm) is not int or not 0 <= arm < counts[index]:
                         arm = self._read(arm, learner, index, fleet)
@@ -110,7 +116,7 @@ class ChoosingClass(Guest):
         @state.guarded
         def learn(*_: int) -> int:
             for learner, feedback in zip(learners, _feedback(fleet, links), strict=True):
-                watch[CALLS] += 1
+                heartbeat[CALLS] += 1
                 try:
                     learner.learn(feedback)
                 except BaseException as error:

@@ -5,7 +5,7 @@ from pandas.testing import assert_frame_equal
 
 import outbid
 from outbid.scenarios import DollarAuction
-from outbid.tournament.crew import Crew
+from outbid.tournament.workers.session import Session
 from support.runs import signing
 
 
@@ -20,12 +20,12 @@ def test_a_sweep_plays_each_value_in_one_process_as_a_fresh_one_would(tmp_path):
     assert_frame_equal(swept.results(2).payoffs, alone.payoffs, check_exact=True)
 
 
-def test_a_crew_keeps_plug_ins_out_of_this_process_and_heeds_each_plan_s_limits(tmp_path):
-    with Crew(1) as crew:
-        duel("random", repetitions=1).run(workers=crew)
-        assert duel(signing(tmp_path), repetitions=1).run(workers=crew).faults.empty
+def test_a_session_keeps_plug_ins_out_of_this_process_and_heeds_each_plan_s_limits(tmp_path):
+    with Session(1) as session:
+        duel("random", repetitions=1).run(workers=session)
+        assert duel(signing(tmp_path), repetitions=1).run(workers=session).faults.empty
         cramped = duel(lambda view: time.sleep(3), repetitions=1, move_timeout=0.2)
-        assert cramped.run(workers=crew).faults["kind"].tolist() == ["timeout"]
+        assert cramped.run(workers=session).faults["kind"].tolist() == ["timeout"]
     assert str(os.getpid()) not in {file.name for file in tmp_path.iterdir()}
 
 

@@ -1,0 +1,196 @@
+"""Which stored matches a run may use again.
+
+A trusted agent may read anything, so its matches are filed under a *version*: its identity, with
+the record of all that it read in them. A run takes up a version only if every input still reads the
+same, and if a little of a stored match plays the same again. In doubt, it begins a new one.
+"""
+
+import collections
+import logging
+import time
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from ..agents import FaultError
+from ..agents.plugins.plugin import Plugin
+from ..scenarios.errors import printable
+from .identities import EVERY_MATCH, Identity, hashed
+from .inputs import EDITED, SERVER, Input, Inputs, current, merged
+from .jobs import Job, Plan
+from .match import MatchLog
+from .packing import unpack
+from .schedule import LineUp
+from .store import Store, StoredLineUp
+from .workers.pool import Pool
+
+_SPOT_CHECK = 0.5
+"""Seconds after which a match that is played again stops at its next checkpoint."""
+_PLAYS_DIFFERENTLY = Input("unknown", "it no longer plays as it did")
+_MOST_NAMED = 8
+
+
+class Reuse:
+    """The keys under which one run finds and files its matches.
+
+    Attributes:
+        changed: Why each agent that has been given a new version needed one.
+    """
+
+    def __init__(
+        self, store: Store, plan: Plan, identities: Mapping[str, Identity], series: str
+    ) -> None:
+        """No match of another `series` is used again."""
+        self._store, self._plan, self._identities = store, plan, identities
+        self._hashes = {name: hashed([series, each]) for name, each in identities.items()}
+        self._versions: dict[str, int] = {}
+        self._inputs: dict[str, Inputs] = {}
+        self.changed: dict[str, str] = {}
+        for name, agent in plan.roster.items():
+            if isinstance(agent, Plugin) and not plan.is_sandboxed(agent):
+                self._take_up(name, agent)
+
+    def key(self, line_up: LineUp) -> str:
+        """A hash of all that the line-up's matches depend on, but for the repetition."""
+        entrants = [(self._hashes[name], self._versions.get(name)) for name in line_up]
+        return hashed([self._hashes[EVERY_MATCH], *entrants])
+
+    def _take_up(self, name: str, agent: Plugin) -> None:
+        causes = []
+        for version, read in self._store.versions(self._hashes[name]):
+            folder = agent.source.folder
+            stale = (each for each in read if current(each, folder) != read[each])
+            if (each := next(stale, None)) is None:
+                self._versions[name], self._inputs[name] = version, read
+                return
+            causes.append(each.change(read[each]))
+        self._renew(name, causes[0] if causes else None)
+
+    def _renew(self, name: str, cause: str | None) -> None:
+        self._versions[name], self._inputs[name] = self._store.new_version(self._hashes[name]), {}
+        if cause:
+            self.changed[name] = cause
+
+    def record(self, found: Mapping[str, Inputs]) -> None:
+        for name in found.keys() & self._inputs.keys():
+            if changes := merged(self._inputs[name], found[name]):
+                self._store.add_inputs(self._versions[name], changes)
+                self._inputs[name] |= changes
+
+    def renew_edited(self) -> bool:
+        """Begin anew with each agent that read two states of one input. True if there was any."""
+        causes = {
+            name: f"{each.change(digest)} during the run"
+            for name, read in self._inputs.items()
+            for each, digest in read.items()
+            if digest == EDITED
+        }
+        for name, cause in causes.items():
+            self._renew(name, cause)
+        _say_played_again(causes)
+        return bool(causes)
+
+    def confirm(
+        self, line_ups: Iterable[LineUp], pool: Pool, done: set[tuple[object, int]]
+    ) -> None:
+        """Test the versions that are not yet `done`, to find inputs that the record can't see."""
+        store, versions = self._store, self._versions
+        untested = {name for name in versions if (store.path, versions[name]) not in done}
+        served = {name for name, read in self._inputs.items() if SERVER in read}
+        stored = self._stored(each for each in line_ups if not untested.isdisjoint(each))
+        reused = {name for each in stored for name in each.names if name in untested}
+        erratic = set()
+        # The oldest matches are the likeliest to be stale, and a built-in rival is never to blame.
+        for each in sorted(stored, key=lambda each: (len(versions.keys() & each.names), each.id)):
+            tested = untested.intersection(each.names)
+            if tested and served.isdisjoint(each.names) and each.key == self.key(each.names):
+                untested -= tested
+                verdict = self._plays_the_same(each, pool)
+                erratic |= tested if verdict is None else set()
+                for name in tested if verdict is False else ():
+                    store.add_inputs(versions[name], {_PLAYS_DIFFERENTLY: ""})
+                    self._renew(name, _PLAYS_DIFFERENTLY.name)
+        done |= {(store.path, version) for version in versions.values()}
+        _say_reused(reused & served, "a server was not asked whether it still answers the same")
+        _say_reused(erratic, "play varies in a way that the seed doesn't control")
+
+    def _stored(self, line_ups: Iterable[LineUp]) -> list[StoredLineUp]:
+        """Those that have a match in the store, each with the repetitions up to its first."""
+        keys = {each: self.key(each) for each in line_ups}
+        firsts = ((each, self._store.first_match(key)) for each, key in keys.items())
+        return [StoredLineUp(each, row[0], row[1] + 1, keys[each]) for each, row in firsts if row]
+
+    def _plays_the_same(self, stored: StoredLineUp, pool: Pool) -> bool | None:
+        """None if it plays differently every time, so that a difference shows nothing."""
+        job = Job(stored.repetitions - 1, stored.names)
+        ((*_, layout, data),) = self._store.chunks([stored], job.repetition)
+        log = MatchLog(*({k: v[0] for k, v in group.items()} for group in unpack(layout, data)))
+        try:
+            earned = pool.run(_play_a_little, job, None)
+            if all(has_payoffs(log, *each) for each in enumerate(earned)):
+                return True
+            return None if pool.run(_play_a_little, job, len(earned)) != earned else False
+        except FaultError:
+            return False
+
+    def explain(self, line_ups: Iterable[LineUp]) -> None:
+        """Say whose matches are played again, and why. Call it before the run is in the store."""
+        if (last := self._store.last_setup()) is None:
+            return
+        before, causes = last.get("identities", {EVERY_MATCH: {}}), dict(self.changed)
+        for name in before.keys() & self._identities.keys():
+            now = self._identities[name]
+            if part := next((part for part in now if now[part] != before[name].get(part)), None):
+                causes[name] = f"{part} changed"
+        everyone = causes.pop(EVERY_MATCH, None)
+        touched = {each for each in line_ups if everyone or not causes.keys().isdisjoint(each)}
+        unplayed = touched - {each.names for each in self._stored(touched)}
+        if everyone and unplayed:
+            _say(f"Playing every match again: {everyone}.")
+        elif unplayed:
+            _say_played_again({n: causes[n] for each in unplayed for n in each if n in causes})
+
+
+def has_payoffs(log: MatchLog, checkpoint: int, earned: list[float]) -> bool:
+    """Whether a stored match had these mean payoffs at a checkpoint, or at its end if earlier."""
+    if "payoff" not in log.seat_curves:
+        return False
+    stored = log.seat_curves["payoff"][:, checkpoint]
+    stored = np.where(np.isnan(stored), log.seats["payoff"], stored)
+    return bool(np.allclose(earned, stored, rtol=1e-6))
+
+
+def _play_a_little(plan: Plan, job: Job, checkpoints: int | None) -> list[list[float]]:
+    """The mean payoffs at the first few checkpoints of a match."""
+    earned: list[list[float]] = []
+    with plan.match(job) as match:
+        deadline = time.monotonic() + _SPOT_CHECK
+        for end in match.checkpoints[:checkpoints].tolist():
+            earned.append(match.advance(end - match.round).payoffs().tolist())
+            if not checkpoints and time.monotonic() > deadline:
+                break
+    return earned
+
+
+def _say_played_again(causes: Mapping[str, str]) -> None:
+    by_cause = collections.defaultdict(list)
+    for name in sorted(causes):
+        by_cause[causes[name]].append(name)
+    if by_cause:
+        parts = [f"{_names(names)} ({cause})" for cause, names in by_cause.items()]
+        _say(f"Playing again the matches of {_names(parts, '; ')}.")
+
+
+def _say_reused(names: set[str], doubt: str) -> None:
+    if names:
+        whose = f"The stored matches of {_names(sorted(names))} were reused"
+        _say(f"{whose}, though {doubt}. --fresh plays them again.")
+
+
+def _names(names: list[str], separator: str = ", ") -> str:
+    more = len(names) - _MOST_NAMED
+    return separator.join(names[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
+
+
+def _say(message: str) -> None:
+    logging.getLogger("outbid").warning("%s", printable(message))

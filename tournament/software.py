@@ -1,0 +1,89 @@
+"""Hashes of the code that plays: Outbid's own, and the packages that are installed beside it."""
+
+import functools
+import importlib.metadata
+import importlib.util
+import json
+import re
+from collections.abc import Iterable
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from typing import NamedTuple
+
+from ..agents import BUILT_INS
+from ..agents.plugins.installed import installed_path
+from ..agents.plugins.sources import digest_of
+
+_LAYERS = Path(__file__).parents[1]
+_PLAYING = ("scenarios/**/*.py", "agents/**/*.py", "tournament/*match.py", "tournament/seeds.py")
+_SOURCE = {
+    path.relative_to(_LAYERS).as_posix(): path.read_bytes().replace(b"\r\n", b"\n")
+    for pattern in _PLAYING
+    for path in _LAYERS.glob(pattern)
+}
+"""Read now, so that it is the source that this process has imported."""
+
+
+@functools.cache
+def _files_of(module: str) -> frozenset[str]:
+    """A file of `agents/`, and those beside it that it imports."""
+    file = f"agents/{module}.py"
+    beside = set(re.findall(r"^from \.(\w+) import", _SOURCE.get(file, b"").decode(), re.MULTILINE))
+    return frozenset({file}.union(*map(_files_of, beside)) & _SOURCE.keys())
+
+
+@functools.cache
+def built_in_digest(kind: type) -> str:
+    return digest_of(
+        {file: _SOURCE[file] for file in _files_of(kind.__module__.rpartition(".")[2])}
+    )
+
+
+@functools.cache
+def engine_digest() -> str:
+    """A hash of the source that every match runs, which is all but the built-ins' own files."""
+    modules = [kind.__module__.rpartition(".")[2] for kind in BUILT_INS.values()]
+    own = frozenset().union(*map(_files_of, modules)) - _files_of("base")
+    return digest_of({file: text for file, text in _SOURCE.items() if file not in own})
+
+
+@functools.cache
+def source_digest() -> str:
+    """A hash of the engine and the built-ins together."""
+    return digest_of(_SOURCE)
+
+
+@functools.cache
+def versions(*packages: str) -> dict[str, str]:
+    return {package: importlib.metadata.version(package) for package in packages}
+
+
+class Editable(NamedTuple):
+    spec: ModuleSpec
+    paths: list[Path]
+
+
+@functools.cache
+def editable_packages() -> dict[str, Editable]:
+    """Those that are installed from a project's own folder, by their top-level names."""
+    packages = {}
+    for record in (each for site in _sites() for each in site.glob("*.dist-info/direct_url.json")):
+        if json.loads(record.read_bytes()).get("dir_info", {}).get("editable"):
+            listed = importlib.metadata.PathDistribution(record.parent).read_text("top_level.txt")
+            for name in set((listed or record.parent.name.partition("-")[0]).split()) - {"outbid"}:
+                if (spec := importlib.util.find_spec(name)) and spec.origin:
+                    paths = spec.submodule_search_locations or [spec.origin]
+                    packages[name] = Editable(spec, list(map(Path, paths)))
+    return packages
+
+
+def installed_digest() -> str:
+    """A hash of every installed package's name and version, and of the editable ones' source."""
+    listed = {each.name for site in _sites() for each in site.glob("*-info")}
+    editable = (path for package in editable_packages().values() for path in package.paths)
+    files = [file for path in editable for file in (path, *path.rglob("*.py")) if file.is_file()]
+    return digest_of(dict.fromkeys(listed, b"") | {str(file): file.read_bytes() for file in files})
+
+
+def _sites() -> Iterable[Path]:
+    return map(Path, installed_path())

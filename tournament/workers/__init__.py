@@ -1,0 +1,1 @@
+"""The processes that play matches, and that run users' code."""

@@ -1,0 +1,116 @@
+"""An agent's own process, which holds a copy of its seat and answers the referee."""
+
+import contextlib
+import json
+import pickle
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from ...agents import Fault, FaultError, MetaStrategy, Seat
+from ...agents.player import connect, failure
+from ...agents.plugins.plugin import Plugin
+from ...agents.plugins.python_agents import PythonAgent
+from ...scenarios import Scenario
+from ...scenarios.compiled import Record, call_from_python
+from ...scenarios.compiled.heartbeat import HEARTBEAT
+from ...scenarios.fleet import Fleet
+from . import child, sandbox
+from .channel import Channel
+from .protocol import ACCOUNT, BAD, BID, BROKEN, GOOD, LEARN, PRICE, REQUEST, Trust, feedback_arrays
+from .recorder import Recorder
+
+
+def serve_sandboxed(channel: Channel, files: Path) -> None:
+    """Play one match, with nothing to read but a folder of files and the installed software."""
+    with _reporting(channel):
+        assert HEARTBEAT.folder
+        sandbox.confine(HEARTBEAT.folder, [files])
+        channel.send(GOOD)
+        plugin, game, _, seed = pickle.loads(channel.receive())
+        _play(channel, plugin, game, seed, contextlib.nullcontext())
+
+
+def serve_trusted(channel: Channel, trust: Trust) -> None:
+    """Play one match after another, and end each by saying what the agent has read."""
+    with _reporting(channel):
+        trust.context.apply()
+        child.share_heartbeat(trust.heartbeat)
+        (recorder := Recorder(trust.context, child.launcher.folder)).install()
+        channel.send(GOOD)
+        while True:
+            plugin, game, seat, seed = pickle.loads(channel.receive())
+            recorder.begin_match({seat: plugin})
+            _play(channel, plugin, game, seed, recorder.loading())
+            channel.send(GOOD + pickle.dumps(recorder.inputs_of(plugin)))
+
+
+@contextlib.contextmanager
+def _reporting(channel: Channel) -> Iterator[None]:
+    try:
+        yield
+    except FaultError as error:
+        channel.send(BAD + json.dumps(error.fault[1:]).encode())
+    except BaseException as error:
+        message = f"it broke the code that runs it: {error!r}"
+        channel.send(BROKEN + json.dumps(["exception", message]).encode())
+
+
+def _play(
+    channel: Channel,
+    plugin: Plugin,
+    game: Scenario,
+    seed: int,
+    loading: contextlib.AbstractContextManager[None],
+) -> None:
+    with contextlib.ExitStack() as undo:
+        with loading:
+            agent = plugin.load(game, seed, undo)
+        if agent.tips:
+            raise FaultError(Fault(agent.name, "import", "an isolated agent can't ask the oracle"))
+        choice = agent.arm_choice(game)
+        named = isinstance(choice, str | tuple) and all(isinstance(each, str) for each in choice)
+        traits = (
+            agent.spite,
+            agent.side_information,
+            agent.learns,
+            not isinstance(agent, PythonAgent),
+        )
+        channel.send(GOOD + json.dumps([*traits, choice if named else None]).encode())
+        if request := channel.receive():
+            _answer(channel, agent, pickle.loads(request).seat(agent))
+
+
+def _choices(fleet: Fleet) -> bytes:
+    return PRICE.pack(fleet.price) + fleet.chosen.tobytes()
+
+
+def _answer(channel: Channel, agent: MetaStrategy, seat: Seat) -> None:
+    hooks, fleet = connect(agent, seat), seat.fleet
+    state: Record = hooks.state
+    addresses = hooks.on_choose, hooks.on_learn, hooks.on_bid
+    calls = [call_from_python(address) for address in addresses]
+    assert seat.ledger is not None
+    ledger, row = seat.ledger.data.cast("B"), seat.ledger.strides[0]
+    arrays = [each.reshape(-1).view(np.uint8).data for each in feedback_arrays(fleet)]
+    channel.send(GOOD + bytes(map(bool, addresses)) + _choices(fleet))
+    while request := channel.receive():
+        hook, fleet.round, mine, theirs = REQUEST.unpack_from(request)
+        data = memoryview(request)[REQUEST.size :]
+        if hook == BID:
+            end = (fleet.round + 1) * row
+            ledger[end - len(data) : end] = data
+            result = calls[hook](state.address, mine, theirs)
+            reply = max(0, min(result, 1 << 30)).to_bytes(4)
+        else:
+            if hook == LEARN:
+                fleet.won, fleet.paid, fleet.purse = ACCOUNT.unpack_from(data)
+                data = data[ACCOUNT.size :]
+                for array in arrays:
+                    array[:], data = data[: len(array)], data[len(array) :]
+            result = calls[hook](state.address, fleet.address, 0)
+            reply = _choices(fleet)
+        if not result:
+            raise failure(agent, hooks)
+        channel.send(GOOD + reply)

@@ -1,0 +1,82 @@
+"""What passes between the referee and an agent's own process.
+
+For each match, the referee sends the agent and then a copy of its seat, and then one request for
+each call. An empty message ends the match. From an agent that it does not trust, the referee reads
+only numbers and JSON, never a pickle.
+"""
+
+import struct
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...agents import MetaStrategy, Seat
+from ...scenarios import Scenario
+from ...scenarios.fleet import Fleet, Outcomes, Sightings
+from .child import Context
+
+CHOOSE, LEARN, BID = range(3)
+REQUEST = struct.Struct("=bqhh")
+"""Which hook to call, the round, and the two last bids. Data that the call needs follows."""
+ACCOUNT, PRICE = struct.Struct("=?qq"), struct.Struct("=d")
+"""Before a round's outcomes: the fleet's `won`, `paid` and `purse`. Before its choices: `price`."""
+GOOD, BAD, BROKEN = b"+", b"-", b"?"
+"""A reply's first byte: an answer, the agent's fault, or a failure of Outbid's code beside it."""
+
+
+class Trust(NamedTuple):
+    """What only a trusted agent's process is given."""
+
+    context: Context
+    heartbeat: Path
+
+
+def feedback_arrays(fleet: Fleet) -> list[Any]:
+    """The arrays in which a game writes what a seat may know of a round."""
+    outcomes, seen = fleet.outcomes, fleet.outcomes.sightings
+    numbers = [outcomes.payoff, outcomes.reward, outcomes.loss, outcomes.bounds, outcomes.links]
+    return [*numbers, seen.arms, seen.witnesses, seen.reward, seen.loss, seen.share, fleet.taken]
+
+
+class SeatCopy(NamedTuple):
+    """A seat without its opponents or its referee, in a form that can be pickled."""
+
+    game: Scenario
+    rounds: int
+    seed: int
+    position: int
+    informed: bool
+    slot: Any
+    stride: int
+    arrays: list[Any]
+    noise: float
+    purse: int
+
+    @classmethod
+    def of(cls, seat: Seat) -> "SeatCopy":
+        fleet, outcomes = seat.fleet, seat.fleet.outcomes
+        place = seat.game, fleet.rounds, seat.seed, seat.position, seat.informed
+        slots = outcomes.slot, outcomes.stride, feedback_arrays(fleet)
+        return cls(*place, *slots, fleet.noise, fleet.purse)
+
+    def seat(self, agent: MetaStrategy) -> Seat:
+        payoff, reward, loss, bounds, links, sets, witnesses, rewards, losses, share, taken = map(
+            np.array, self.arrays
+        )
+        seen = Sightings(arms=sets, witnesses=witnesses, reward=rewards, loss=losses, share=share)
+        outcomes = Outcomes(
+            slot=self.slot,
+            stride=self.stride,
+            payoff=payoff,
+            reward=reward,
+            loss=loss,
+            sightings=seen,
+            bounds=bounds,
+            links=links,
+        )
+        game, arms = self.game, self.game.arm_set(agent.arm_choice(self.game))
+        fleet = Fleet.of(arms.counts, self.rounds, self.seed, outcomes)
+        fleet.taken, fleet.noise, fleet.purse = taken, self.noise, self.purse
+        ledger = np.zeros((self.rounds, 1 + game.seats_for(0)), np.int16)
+        return Seat(game, arms, fleet, self.seed, self.position, ledger, self.informed)

@@ -1,0 +1,165 @@
+"""The referee's stand-in for an agent that plays in a process of its own."""
+
+import contextlib
+import json
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any, get_args
+
+import numpy as np
+
+from ...agents import Fault, FaultError, MetaStrategy, Seat
+from ...agents.faults import BrokenProcessError, Kind, storable
+from ...agents.plugins import pickling
+from ...agents.plugins.callbacks import Callbacks
+from ...agents.plugins.plugin import Plugin
+from ...agents.plugins.python_agents import PythonAgent
+from ...scenarios import Scenario
+from ...scenarios.base import SideInformation
+from ...scenarios.compiled.heartbeat import HEARTBEAT
+from ...scenarios.fleet import Hooks
+from . import child
+from .protocol import (
+    ACCOUNT,
+    BID,
+    BROKEN,
+    CHOOSE,
+    GOOD,
+    LEARN,
+    PRICE,
+    REQUEST,
+    SeatCopy,
+    feedback_arrays,
+)
+from .traces import death
+
+_LONGEST = 50_000_000
+
+
+class Connection:
+    """An agent's process, of which nothing is believed.
+
+    Attributes:
+        is_sound: Whether it has answered every request, so that it could play another match.
+    """
+
+    def __init__(self, name: str, main: Callable[..., None], *arguments: Any) -> None:
+        """Wait until the process is ready. No code of the agent's has run, so it is not timed."""
+        self.name, self.is_sound = name, True
+        self.process = child.launcher.start()
+        self.process.begin(main, *arguments)
+        if (reply := self.process.channel.receive()) != GOOD:
+            raise RuntimeError(f"the process for {name} did not start: {reply.decode()}")
+
+    def ask(self, request: bytes) -> bytes:
+        channel = self.process.channel
+        try:
+            channel.send(request)
+            reply = channel.receive(_LONGEST)
+        except ValueError:
+            raise self.garbled() from None
+        except (EOFError, OSError):
+            self.is_sound = False
+            cause = death(self.process.wait(), self.process.folder)
+            raise FaultError(Fault(self.name, *cause)) from None
+        if reply.startswith(GOOD):
+            return reply[1:]
+        self.is_sound = False
+        with self.reading():
+            kind, message = json.loads(reply[1:])
+            fault = Fault(self.name, get_args(Kind)[get_args(Kind).index(kind)], storable(message))
+        raise (BrokenProcessError if reply.startswith(BROKEN) else FaultError)(fault)
+
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+            raise self.garbled() from None
+
+    def garbled(self) -> FaultError:
+        self.is_sound = False
+        return FaultError(Fault(self.name, "illegal", "it tampered with its line to the referee"))
+
+
+class RemoteAgent(MetaStrategy):
+    """Passes each call of a seat's hooks to the agent's process."""
+
+    connection: Connection
+    choice: Any
+    told: SideInformation
+    chooses: bool
+    compiles: bool
+
+    @classmethod
+    def load(
+        cls, connection: Connection, plugin: Plugin, game: Scenario, seat: int, seed: int
+    ) -> "RemoteAgent":
+        opening = pickling.dumps((plugin, game, seat, seed))
+        with HEARTBEAT.running(seat, plugin.setup_timeout):
+            reply = connection.ask(opening)
+        with connection.reading():
+            spite, told, chooses, compiles, names = json.loads(reply)
+            named = names if isinstance(names, str) else tuple(map(str, names or ()))
+            choice = named or plugin.arm_choice(game)
+            game.arm_set(choice)
+            traits = {"spite": spite, "told": told, "chooses": chooses, "compiles": compiles}
+            return cls(name=plugin.name, connection=connection, choice=choice, **traits)
+
+    @property
+    def setup_timeout(self) -> int:  # type: ignore[override]
+        return (MetaStrategy if self.compiles else PythonAgent).setup_timeout
+
+    @property
+    def learns(self) -> bool:  # type: ignore[override]
+        return self.chooses
+
+    @property
+    def is_built_in(self) -> bool:
+        return False
+
+    @property
+    def side_information(self) -> SideInformation:
+        return self.told
+
+    def arm_choice(self, game: Scenario) -> Hashable:
+        return self.choice  # type: ignore[no-any-return]
+
+    def learners(self, seat: Seat) -> Callbacks:
+        return Callbacks(seat.fleet)
+
+    def connect(self, seat: Seat) -> Hooks:
+        connection, fleet, ledger = self.connection, seat.fleet, seat.ledger
+        ask, state, arrays = connection.ask, self.learners(seat), feedback_arrays(fleet)
+        reply = ask(pickling.dumps(SeatCopy.of(seat)))
+        sent = 0
+
+        def take_choices(data: bytes) -> None:
+            if len(data) != PRICE.size + fleet.chosen.nbytes:
+                raise connection.garbled()
+            chosen = np.frombuffer(data, np.uint32, offset=PRICE.size)
+            if (chosen >= fleet.arms).any():
+                raise connection.garbled()
+            fleet.chosen[:], (fleet.price,) = chosen, PRICE.unpack_from(data)
+
+        @state.guarded
+        def choose(*_: int) -> int:
+            take_choices(ask(REQUEST.pack(CHOOSE, fleet.round, 0, 0)))
+            return 1
+
+        @state.guarded
+        def learn(*_: int) -> int:
+            header = REQUEST.pack(LEARN, fleet.round, 0, 0)
+            header += ACCOUNT.pack(fleet.won, fleet.paid, fleet.purse)
+            take_choices(ask(b"".join([header, *(each.tobytes() for each in arrays)])))
+            return 1
+
+        @state.guarded
+        def bid(played: int, mine: int, theirs: int) -> int:
+            nonlocal sent
+            rows = b"" if ledger is None else ledger[sent : played + 1].tobytes()
+            sent = played
+            return int.from_bytes(ask(REQUEST.pack(BID, played, mine, theirs) + rows)[:4])
+
+        take_choices(reply[3:])
+        hooks = zip(("on_choose", "on_learn", "on_bid"), (choose, learn, bid), reply, strict=False)
+        return state.hooks(**{name: hook for name, hook, has in hooks if has})
