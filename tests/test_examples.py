@@ -1,6 +1,7 @@
 import http.server
 import json
 import re
+import shutil
 import runpy
 import threading
 from pathlib import Path
@@ -45,9 +46,10 @@ def raises_to_five(question):
     return str(least) if least <= 5 else "I would rather not say."
 
 
-def test_every_example_agent_passes_the_check(model):
+def test_every_example_agent_passes_the_check(model, tmp_path):
     model.reply = raises_to_five
-    findings = outbid.check(EXAMPLES)
+    folder = shutil.copytree(EXAMPLES, tmp_path / "all", ignore=shutil.ignore_patterns("t*", "*nb"))
+    findings = outbid.check(folder, trust_submissions=True)
     findings.assert_ok()
     assert set(findings.played) == {file.stem for file in EXAMPLES.glob("*.py")}
     assert "passive" not in {each.kind for each in findings}

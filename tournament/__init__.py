@@ -5,7 +5,7 @@ from .checking import check
 from .congestion_match import CongestionMatch
 from .files import TournamentFile, load, presets
 from .match import Match, MatchLog
-from .replay import replay
+from .replaying import replay
 from .results import Results
 from .tournament import Tournament
 

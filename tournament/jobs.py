@@ -3,12 +3,13 @@
 import dataclasses
 import time
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from ..agents import Fault, FaultError, MetaStrategy
 from ..agents.faults import BrokenProcessError
 from ..agents.plugins.plugin import Plugin
-from ..agents.plugins.sources import ObjectSource
+from ..agents.plugins.submission_source import OWN, Submission
 from ..agents.plugins.submissions import submission_of
 from ..scenarios import Scenario
 from ..scenarios.compiled.heartbeat import HEARTBEAT, JOB
@@ -18,6 +19,10 @@ from .packing import Packed, pack
 from .schedule import LineUp
 
 _CONTROL_ROUNDS = 100
+_HARMLESS = (
+    b"bid = route = lambda view: 0",
+    b"class Idle:\n    __init__ = learn = lambda self, _: None\n    choose = lambda self: 0",
+)
 _SLICE = 0.25
 """Seconds of play between reports, which bounds what a killed run loses."""
 
@@ -45,8 +50,8 @@ class Plan:
     memory_limit: int
     stop_chance: float = dataclasses.field(default=0.0, kw_only=True)
     trust_submissions: bool = dataclasses.field(default=False, kw_only=True)
-    place: Callable[[list[MetaStrategy]], list[MetaStrategy]] = dataclasses.field(
-        default=list, kw_only=True
+    place: "Callable[[Plan, list[MetaStrategy]], list[MetaStrategy]] | None" = dataclasses.field(
+        default=None, kw_only=True
     )
     """In a referee's process, this gives each plug-in of a line-up the process that it plays in."""
 
@@ -77,7 +82,8 @@ class Plan:
         return dataclasses.replace(self, roster=roster)
 
     def match(self, job: Job) -> Match:
-        line_up = self.place([self.roster[name] for name in job.line_up])
+        line_up = [self.roster[name] for name in job.line_up]
+        line_up = self.place(self, line_up) if self.place else line_up
         return self.model(
             self.game, line_up, self.rounds, self.seed, job.repetition, self.stop_chance
         )
@@ -111,10 +117,14 @@ class Plan:
 
         The entrant's own process can't be believed on this, or any entrant could end the run.
         """
-        for agent in (_idle, _Idle):
-            source = ObjectSource(agent)
+        trust = not self.is_sandboxed(self.roster[name])
+        for text in _HARMLESS[not self.game.function :]:
+            main = OWN / "agent.py"
+            source = Submission.of(Path(), name, {main: text}, main)
             control = Plugin(name=name, source=source, settings={}, isolated=True, lenient=True)
-            plan = dataclasses.replace(self, roster=self.roster | {name: control})
+            plan = dataclasses.replace(
+                self, roster=self.roster | {name: control}, trust_submissions=trust
+            )
             try:
                 with plan.match(job) as match:
                     match.advance(_CONTROL_ROUNDS)
@@ -129,18 +139,3 @@ def _repeats(jobs: Sequence[Job], index: int) -> Iterator[int]:
         if jobs[later].line_up != jobs[index].line_up:
             return
         yield jobs[later].repetition
-
-
-def _idle(view: object) -> int:
-    return 0
-
-
-class _Idle:
-    def __init__(self, seat: object) -> None:
-        pass
-
-    def choose(self) -> int:
-        return 0
-
-    def learn(self, feedback: object) -> None:
-        pass

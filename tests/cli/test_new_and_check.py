@@ -94,5 +94,5 @@ def test_an_agent_from_another_package_is_listed_and_checked(command, tmp_path, 
     monkeypatch.syspath_prepend(site)
     assert ["forgetful", "bidders:bid"] in map(str.split, command("list").out.splitlines())
     (finding,) = outbid.check("forgetful")
-    assert finding.message.startswith("__init__.py, line 1: `seen` leaks")
+    assert finding.message.startswith("__init__.py, line 2: it leaks")
     assert "bidders" not in sys.modules

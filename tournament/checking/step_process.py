@@ -21,8 +21,8 @@ from ...scenarios import InputError
 from ...scenarios.compiled.heartbeat import HEARTBEAT
 from ..workers import child, preload, sandbox
 from ..workers.channel import Channel
-from ..workers.executors import unpack_once
 from ..workers.launchers import Launcher
+from ..workers.placement import unpack_once
 from ..workers.supervisor import Limits, ProcessLostError, Supervisor
 from .check_steps import Steps
 

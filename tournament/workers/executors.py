@@ -3,16 +3,13 @@
 import contextlib
 import itertools
 import pickle
-import tempfile
 import threading
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self
 
 from ...agents import Fault, FaultError
 from ...agents.plugins import pickling
 from ...agents.plugins.plugin import Plugin
-from ...agents.plugins.sources import Files, unpack
 from ...agents.plugins.submission_source import Submission
 from ..inputs import Inputs
 from ..jobs import Job, Outcome, Plan
@@ -21,7 +18,7 @@ from ..software import source_digest
 from . import preload, referee
 from .child import Context
 from .launchers import Launcher, new_launcher
-from .placement import files_of, group_of, referee_group
+from .placement import group_of, referee_group, unpack_once
 from .supervisor import Limits, ProcessLostError, Supervisor
 
 _TRIES = 3
@@ -97,15 +94,6 @@ class PickledPlan:
         """Put a line-up's submissions where a launcher's processes will look for them."""
         for source, files in filter(None, map(self.submissions.get, line_up)):
             unpack_once(source, files, launcher)
-
-
-def unpack_once(source: Submission, files: Files, launcher: Launcher) -> Path:
-    if not (folder := files_of(source, launcher.folder)).exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        unpack(files, draft := Path(tempfile.mkdtemp(dir=folder.parent)))
-        with contextlib.suppress(OSError):  # Another worker was first.
-            draft.rename(folder)
-    return folder
 
 
 class Worker:

@@ -9,18 +9,20 @@ import collections
 import contextlib
 import functools
 import pickle
+import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from ...agents import FaultError, MetaStrategy
 from ...agents.plugins.plugin import Plugin
-from ...agents.plugins.sources import COMMON, COMPILED
+from ...agents.plugins.sources import COMMON, COMPILED, Files, unpack
 from ...agents.plugins.submission_source import Submission
 from ...scenarios import Scenario
 from ...scenarios.compiled.heartbeat import HEARTBEAT, PROCESSES
 from ..inputs import Input, Inputs, merged
 from ..jobs import Plan
 from . import agent_process, child, sandbox
+from .launchers import Launcher
 from .protocol import Trust
 from .recorder import Recorder
 from .remote_agent import Connection, RemoteAgent
@@ -40,9 +42,14 @@ def referee_group(groups: Iterable[str]) -> str:
     return next(filter(None, groups), "")
 
 
-def files_of(submission: Submission, launcher_folder: Path) -> Path:
-    """Where a submission is unpacked on this machine."""
-    return launcher_folder / "submissions" / submission.digest[:32]
+def unpack_once(submission: Submission, files: Files, launcher: Launcher) -> Path:
+    """The folder of a submission's files, for all of a launcher's processes."""
+    if not (folder := launcher.folder / "submissions" / submission.digest[:32]).exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        unpack(files, draft := Path(tempfile.mkdtemp(dir=folder.parent)))
+        with contextlib.suppress(OSError):  # Another worker was first.
+            draft.rename(folder)
+    return folder
 
 
 class _Placed(Plugin):
@@ -84,7 +91,7 @@ class Placement:
                 continue
             own = group_of(each)
             if isinstance(each.source, Submission):
-                each.source.folder = files_of(each.source, child.launcher.folder)
+                each.source.folder = unpack_once(each.source, each.source.files, child.launcher)
             if plan.is_sandboxed(each):
                 resolver = self._sandboxed
             elif not each.isolated and (not own or seat == first or own == group == COMMON):

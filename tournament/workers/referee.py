@@ -1,7 +1,6 @@
 """A referee's process, which holds a plan and runs what its supervisor sends."""
 
 import dataclasses
-import functools
 import pickle
 import traceback
 from pathlib import Path
@@ -32,8 +31,7 @@ def serve(channel: Channel, heartbeat: Path, context: child.Context, source: str
                 )
             pickled, function, arguments = pickle.loads(request)
             if pickled:
-                plan = pickle.loads(pickled)
-                plan = dataclasses.replace(plan, place=functools.partial(placement.place, plan))
+                plan = dataclasses.replace(pickle.loads(pickled), place=placement.place)
             message = pickle.dumps((function(plan, *arguments), placement.take_inputs()))
         except (FaultError, InputError) as error:
             message = pickle.dumps((error, {}))

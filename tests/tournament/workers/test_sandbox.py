@@ -4,6 +4,7 @@ An agent opens with 2 if its attempt works and with 1 if it fails. Trusted, the 
 work, which shows that it is the sandbox that stops them.
 """
 
+import importlib.resources
 import importlib.util
 import socket
 import subprocess
@@ -205,6 +206,19 @@ def test_a_package_that_is_installed_for_editing_is_readable_but_not_its_project
     )
     assert successes(tmp_path) == set()
     assert outbid.Results(tmp_path / "out").payoffs["payoff"].tolist()[:2] == [15, 19]
+
+
+def test_a_compiled_submission_plays_as_it_does_outside(tmp_path):
+    template = importlib.resources.files("outbid") / "templates/compiled.py.txt"
+    (file,) = write(tmp_path, greedy=template.read_text())
+
+    def payoffs(agent):
+        options = {"rounds": 50, "repetitions": 1, "seed": 1}
+        return outbid.Tournament(DollarAuction(), [agent, "elp"], **options).run(workers=1).payoffs
+
+    sandboxed = payoffs(*outbid.submissions(tmp_path))
+    assert len(sandboxed) == 2
+    assert sandboxed.equals(payoffs(file))
 
 
 @pytest.mark.parametrize(
