@@ -1,11 +1,14 @@
-"""The meta-strategies, and the Mesa agent that wraps one."""
+"""The meta-strategies, all that is needed to write one, and the Mesa agent that wraps it."""
 
-from .base import Chooser, MetaStrategy, Seat
-from .elp import ELP
+from ..scenarios.compiled import Floats, Ints, PerArm, Record, inline
+from ..scenarios.fleet import Feedback
+from .base import Chooser, MetaStrategy
+from .elp_entrant import ELP
 from .escalator import Escalator
 from .exp3 import Exp3
 from .faults import Fault, FaultError
 from .fixed import Fixed
+from .learner import Learner
 from .malicious import Malicious
 from .mirror_descent import MirrorDescent
 from .oneill import ONeill
@@ -15,6 +18,7 @@ from .plugins.submissions import submissions
 from .q_learning import QLearning
 from .random_arm import Random
 from .registry import BUILT_INS, entrant
+from .seat import Seat
 from .threshold_elp import ThresholdELP
 
 __all__ = [
@@ -25,17 +29,24 @@ __all__ = [
     "Exp3",
     "Fault",
     "FaultError",
+    "Feedback",
     "Fixed",
+    "Floats",
+    "Ints",
+    "Learner",
     "Malicious",
     "MetaStrategy",
     "MirrorDescent",
     "ONeill",
     "PacedELP",
+    "PerArm",
     "Player",
     "QLearning",
     "Random",
+    "Record",
     "Seat",
     "ThresholdELP",
     "entrant",
+    "inline",
     "submissions",
 ]

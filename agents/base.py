@@ -2,20 +2,20 @@
 
 import abc
 import contextlib
-import dataclasses
-import functools
 import itertools
 import unicodedata
 from collections.abc import Hashable, Mapping
-from typing import Annotated, Any, ClassVar, Protocol
+from typing import Annotated, Any, ClassVar
 
 import pydantic
 
-from ..scenarios.base import Arms, Exploration, Scenario, SideInformation, blind
-from ..scenarios.compiled import Record, Shorts2, hook_address, outline
-from ..scenarios.errors import InputError
-from ..scenarios.fleet import AHEAD, Feedback, Fleet, Hooks
-from ..scenarios.settings import Settings, Share
+from ..core.errors import InputError
+from ..core.settings import Settings, Share
+from ..scenarios.base import Arms, InformationRule, Scenario
+from ..scenarios.compiled import Record
+from ..scenarios.fleet import Hooks
+from .seat import Seat
+from .wiring import hooks_for
 
 
 def _check_name(name: str) -> str:
@@ -53,25 +53,6 @@ Name = Annotated[str, pydantic.AfterValidator(_check_name)]
 ArmChoice = Annotated[Any, pydantic.AfterValidator(_check_arms)]
 
 
-@dataclasses.dataclass(frozen=True)
-class Seat:
-    """An entrant's place in one match."""
-
-    game: Scenario
-    arms: Arms
-    fleet: Fleet
-    seed: int
-    position: int
-    ledger: Shorts2 | None = None
-    """In an auction with a plug-in: each round's starter and last bids, as the game fills it in."""
-    informed: bool = True
-    """False where the game's rules leave a learner only the result of the arm that it played."""
-
-    def exploration(self, spiteful: bool) -> Exploration:
-        """How to explore the seat's arms, given what the game reveals."""
-        return self.arms.exploration(spiteful) if self.informed else blind(self.arms.counts)
-
-
 class MetaStrategy(Settings, abc.ABC):
     """An entrant: a named way to play a whole match, with its settings.
 
@@ -93,27 +74,25 @@ class MetaStrategy(Settings, abc.ABC):
         return "default"
 
     @property
-    def side_information(self) -> SideInformation:
+    def side_information(self) -> InformationRule:
         return "none"
 
     @property
-    def tips(self) -> float:
+    def oracle_chance(self) -> float:
         """The chance with which it asks an oracle to reveal each of its arms."""
         return 0.0
 
     @abc.abstractmethod
     def learners(self, seat: Seat) -> Record:
-        """Fresh state for one match: a record with compiled `choose` and `learn` methods.
+        """Fresh state for one match: a Learner, or a Record for all of the seat's learners.
 
-        They are `choose(learner) -> arm` and `learn(learner, feedback)`. In an auction,
-        `bid(mine, theirs) -> bid` may take the place of `choose`. Any may be left out.
+        A Record's methods are `choose(learner) -> arm` and `learn(learner, feedback)`. In an
+        auction, `bid(mine, theirs) -> bid` may take the place of `choose`.
         """
 
     def connect(self, seat: Seat) -> Hooks:
         """Build the state for one match, and the hooks through which the game calls it."""
-        state = self.learners(seat)
-        state_type: type = type(state)
-        return Hooks(state=state, fleet=seat.fleet, **_hooks(state_type))
+        return hooks_for(self.learners(seat), seat.fleet, self.name)
 
     def resolve(
         self, game: Scenario, seat: int, seed: int, undo: contextlib.ExitStack
@@ -128,7 +107,7 @@ class MetaStrategy(Settings, abc.ABC):
 
     def identity(self, game: Scenario) -> list[Any]:
         """All that its play depends on. Raises InputError if it can't play this game."""
-        if self.tips and not game.has_oracle():
+        if self.oracle_chance and not game.has_oracle():
             raise InputError("the oracle needs two bidders, with no noise and no purse")
         return [self.describe(), *(arms.identity() for arms in self._arm_sets(game))]
 
@@ -159,56 +138,3 @@ class Chooser(MetaStrategy):
 
     def arm_choice(self, game: Scenario) -> Hashable:
         return self.arms  # type: ignore[no-any-return]
-
-
-class _Learners(Protocol):
-    def choose(self, learner: int) -> int: ...
-    def learn(self, learner: int, feedback: Feedback) -> None: ...
-    def bid(self, mine: int, theirs: int) -> int: ...
-
-
-def _choose(learners: _Learners, fleet: Fleet, _: int) -> int:
-    legal = True
-    for learner in range(fleet.size):
-        arm = fleet.chosen[learner] = learners.choose(learner)
-        legal &= (arm >= 0) & (arm < fleet.arms[learner])
-    if len(fleet.ahead):
-        legal &= _choose_ahead(learners, fleet)
-    return int(legal)
-
-
-@outline
-def _choose_ahead(learners: _Learners, fleet: Fleet) -> bool:
-    """Choose for the further rounds in which nothing will reach the fleet's one learner."""
-    now, legal = fleet.round, True
-    fleet.horizon = max(now + 1, min(fleet.due, now + AHEAD, fleet.rounds))
-    for later in range(now + 1, fleet.horizon):
-        fleet.round = later
-        arm = fleet.ahead[later % AHEAD] = learners.choose(0)
-        legal &= (arm >= 0) & (arm < fleet.arms[0])
-    fleet.round = now
-    return legal
-
-
-def _learn(learners: _Learners, fleet: Fleet, _: int) -> int:
-    for learner in range(fleet.size):
-        learners.learn(learner, fleet.feedback(learner))
-    return 1
-
-
-def _bid(learners: _Learners, mine: int, theirs: int) -> int:
-    return learners.bid(mine, theirs) + 1
-
-
-@functools.cache
-def _hooks(state: type) -> dict[str, Any]:
-    adapters: dict[str, Any] = {
-        "choose": (_choose, Fleet),
-        "learn": (_learn, Fleet),
-        "bid": (_bid, int),
-    }
-    return {
-        f"on_{name}": hook_address(adapter, state, argument, int)
-        for name, (adapter, argument) in adapters.items()
-        if hasattr(state, name)
-    }

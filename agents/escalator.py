@@ -1,16 +1,19 @@
 """A human-like player, who throws good money after bad. It is stylised, not fitted to data."""
 
 import math
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Final, cast
 
 import numpy as np
 import pydantic
 
+from ..core.settings import Positive, Real, Share
 from ..scenarios.auction import DollarAuction
-from ..scenarios.compiled import Floats, Floats2, Record, Stream, inline
-from ..scenarios.fleet import Feedback, Fleet
-from ..scenarios.settings import Positive, Real, Share
-from .base import MetaStrategy, Name, Seat
+from ..scenarios.auction.account import Account
+from ..scenarios.compiled import PerArm, Record, Stream, inline
+from ..scenarios.fleet import Feedback
+from .base import MetaStrategy, Name
+from .learner import Learner
+from .seat import Seat
 
 _STEPS = 512
 _LOGITS = np.array([-np.inf, *(math.log(n / (_STEPS - n)) for n in range(1, _STEPS)), np.inf])
@@ -22,7 +25,7 @@ def felt(gain: float, loss_aversion: float) -> float:
 
 
 @inline
-def dares(urge: float, temperature: float, stream: Stream) -> bool:
+def logistic_draw(urge: float, temperature: float, stream: Stream) -> bool:
     """True with the chance logistic(urge / temperature)."""
     luck = stream.digits()
     # A table of logits settles nearly every choice, which saves the exponential.
@@ -34,7 +37,7 @@ def dares(urge: float, temperature: float, stream: Stream) -> bool:
     return luck * (1 + math.exp(-urge / temperature)) < 2**53
 
 
-class Outlook(Record):
+class Beliefs(Record):
     """How it sees an auction. It hopes to win with the chance wins / (bids + those so far)."""
 
     stake: int
@@ -72,68 +75,66 @@ class Outlook(Record):
         self.bids += share * (self.first_bids - self.bids)
 
 
-class Gambler(Outlook):
+class EscalatorBidder(Beliefs):
     """The escalator in an auction."""
 
-    fleet: Fleet
+    stream: Stream
+    account: Account
 
     @inline
     def bid(self, mine: int, theirs: int) -> int:
-        if not dares(self.urge(mine, theirs + 1), self.temperature, self.fleet.stream):
+        if not logistic_draw(self.urge(mine, theirs + 1), self.temperature, self.stream):
             return theirs
         self.bids_now += 1
         return theirs + 1
 
     @inline
     def learn(self, learner: int, feedback: Feedback) -> None:
-        self.remember(self.fleet.won)
+        self.remember(self.account.won)
 
 
-SUNK, OTHER, OTHER_LOSS = range(3)
+class EscalatorDriver(Learner):
+    """The escalator in a network. It weighs its route against the best other that it recalls."""
 
-
-class Commuters(Record):
-    """The escalator in a network. Each driver weighs its route against the best that it recalls."""
-
-    fleet: Fleet
-    loss_aversion: float
-    sunk_cost: float
-    temperature: float
-    rate: float
-    forgetting: float
-    recalled: Floats
+    loss_aversion: Final[float]
+    sunk_cost: Final[float]
+    temperature: Final[float]
+    rate: Final[float]
+    forgetting: Final[float]
+    recalled: PerArm = math.nan  # type: ignore[assignment]
     """Each route's loss when the driver last took it, or NaN."""
-    minds: Floats2
+    sunk: float
+    other: int
+    other_loss: float
 
     @inline
-    def learn(self, learner: int, feedback: Feedback) -> None:
-        mind, stream = self.minds[learner], self.fleet.stream
-        route = self.fleet.chosen[learner]
-        if self.fleet.round == 1 or mind[OTHER] == route:
-            self.look_around(learner, route)
+    def learn(self, feedback: Feedback) -> None:
+        route = self.fleet.chosen[self.index]
+        if self.round == 1 or self.other == route:
+            self.pick_other(route)
         if feedback.arm != route:  # It strayed, and this trip says nothing of its own route.
             return
         # The share of its loss that it would hope to save. A route never tried promises a tenth.
-        missed = (feedback.loss - mind[OTHER_LOSS]) / max(abs(feedback.loss), 1e-300)
+        missed = (feedback.loss - self.other_loss) / max(abs(feedback.loss), 1e-300)
         missed = 0.1 if math.isnan(missed) else min(missed, 1.0)
-        if stream.uniform() < self.rate:
-            forfeit = felt(-self.sunk_cost * self.rate * mind[SUNK], self.loss_aversion)
-            if dares(felt(missed, self.loss_aversion) + forfeit, self.temperature, stream):
-                self.recalled[self.fleet.starts[learner] + feedback.arm] = feedback.loss
-                self.fleet.chosen[learner] = int(mind[OTHER])
-                mind[SUNK] = missed = 0
-        mind[SUNK] += max(missed, 0.0) - self.forgetting * mind[SUNK]
+        if self.stream.uniform() < self.rate:
+            forfeit = felt(-self.sunk_cost * self.rate * self.sunk, self.loss_aversion)
+            if logistic_draw(
+                felt(missed, self.loss_aversion) + forfeit, self.temperature, self.stream
+            ):
+                self.recalled[route] = feedback.loss
+                self.fleet.chosen[self.index] = self.other
+                self.sunk = missed = 0
+        self.sunk += max(missed, 0.0) - self.forgetting * self.sunk
 
     @inline
-    def look_around(self, learner: int, arm: int) -> None:
+    def pick_other(self, route: int) -> None:
         """Pick the route to compare with: one never tried or, failing that, the best recalled."""
-        mind, count = self.minds[learner], self.fleet.arms[learner]
-        mind[OTHER], mind[OTHER_LOSS] = arm, np.inf
-        for step in range(1, count):
-            other = (arm + step) % count
-            loss = self.recalled[self.fleet.starts[learner] + other]
-            if not loss >= mind[OTHER_LOSS] and not math.isnan(mind[OTHER_LOSS]):
-                mind[OTHER], mind[OTHER_LOSS] = other, loss
+        self.other, self.other_loss = route, np.inf
+        for step in range(1, self.arms):
+            other = (route + step) % self.arms
+            if not self.recalled[other] >= self.other_loss and not math.isnan(self.other_loss):
+                self.other, self.other_loss = other, self.recalled[other]
 
 
 class Escalator(MetaStrategy):
@@ -164,12 +165,10 @@ class Escalator(MetaStrategy):
         traits = self.model_dump(include={"loss_aversion", "sunk_cost", "rate", "forgetting"})
         if not isinstance(seat.game, DollarAuction):
             fleet.chosen[:] = np.random.default_rng(seat.seed).integers(fleet.arms)
-            recalled, minds = np.full(fleet.width, np.nan), np.zeros((fleet.size, 3))
-            return Commuters(
-                fleet=fleet, temperature=self.noise, recalled=recalled, minds=minds, **traits
-            )
-        return Gambler(
-            fleet=fleet,
+            return EscalatorDriver.of(seat, temperature=self.noise, **traits)
+        return EscalatorBidder(
+            stream=fleet.stream,
+            account=cast(Account, seat.state),
             stake=seat.game.stake,
             temperature=self.noise * seat.game.stake,
             first_wins=self.wins,

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..scenarios.compiled import Floats, Longs, Record, kernel
-from .escalator import Outlook
+from .escalator import Beliefs
 
 
 class Decisions(Record):
@@ -31,7 +31,7 @@ class Likelihood:
 
     def __init__(self, decisions: Decisions) -> None:
         self.decisions = decisions
-        self._outlook = Outlook(
+        self._outlook = Beliefs(
             stake=0,
             loss_aversion=0.0,
             sunk_cost=0.0,
@@ -46,11 +46,11 @@ class Likelihood:
 
     def log_odds(self, settings: Mapping[str, float]) -> Floats:
         """For each decision that was made, against the other one."""
-        outlook, odds = self._outlook, np.empty(len(self.decisions.mine))
-        outlook.loss_aversion, outlook.sunk_cost = settings["loss_aversion"], settings["sunk_cost"]
-        outlook.rate, outlook.forgetting = settings["rate"], settings["forgetting"]
-        outlook.first_wins, outlook.first_bids = settings["wins"], settings["bids"]
-        _relive(outlook, self.decisions, float(settings["noise"]), odds)
+        beliefs, odds = self._outlook, np.empty(len(self.decisions.mine))
+        beliefs.loss_aversion, beliefs.sunk_cost = settings["loss_aversion"], settings["sunk_cost"]
+        beliefs.rate, beliefs.forgetting = settings["rate"], settings["forgetting"]
+        beliefs.first_wins, beliefs.first_bids = settings["wins"], settings["bids"]
+        _relive(beliefs, self.decisions, float(settings["noise"]), odds)
         return odds
 
 
@@ -59,16 +59,16 @@ def log_likelihood(log_odds: Floats) -> float:
 
 
 @kernel
-def _relive(outlook: Outlook, decisions: Decisions, noise: float, odds: Floats) -> None:
+def _relive(beliefs: Beliefs, decisions: Decisions, noise: float, odds: Floats) -> None:
     for row in range(len(odds)):
         elapsed, raised = decisions.elapsed[row], decisions.raised[row]
         if elapsed < 0:
-            outlook.wins, outlook.bids, outlook.bids_now = outlook.first_wins, outlook.first_bids, 0
+            beliefs.wins, beliefs.bids, beliefs.bids_now = beliefs.first_wins, beliefs.first_bids, 0
         elif elapsed:
-            outlook.remember(decisions.won[row])
+            beliefs.remember(decisions.won[row])
             if elapsed > 1:  # An opening bid of the whole budget leaves nothing to decide.
-                outlook.forget(1 - (1 - outlook.forgetting) ** (elapsed - 1))
-        outlook.stake = decisions.stake[row]
-        urge = outlook.urge(decisions.mine[row], decisions.theirs[row] + 1)
-        odds[row] = (2 * raised - 1) * urge / (noise * outlook.stake)
-        outlook.bids_now += raised
+                beliefs.forget(1 - (1 - beliefs.forgetting) ** (elapsed - 1))
+        beliefs.stake = decisions.stake[row]
+        urge = beliefs.urge(decisions.mine[row], decisions.theirs[row] + 1)
+        odds[row] = (2 * raised - 1) * urge / (noise * beliefs.stake)
+        beliefs.bids_now += raised

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from ..scenarios.fleet import even_mix
-from .base import Chooser, Name, Seat
-from .elp import Weights, weight_fields
+from .base import Chooser, Name
+from .elp import Weights
+from .seat import Seat
 
 
 class Exp3(Chooser):
@@ -21,4 +22,6 @@ class Exp3(Chooser):
         fleet = seat.fleet
         arms = fleet.arms.astype(np.float64)
         explore = np.sqrt(arms * np.log(arms) / ((math.e - 1) * fleet.rounds)).clip(max=1)
-        return Weights(**weight_fields(fleet, even_mix(fleet.arms), explore / arms, explore))
+        return Weights.of(
+            seat, exploration=even_mix(fleet.arms), rate=explore / arms, explore=explore
+        )

@@ -1,13 +1,14 @@
 """An entrant's failure, as distinct from a failure of Outbid's own."""
 
+import inspect
 import traceback
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Kind = Literal["import", "exception", "illegal", "timeout", "exit", "crash", "input", "memory"]
 
 _LONGEST = 1_000
-_PLUMBING = {"outbid", "cloudpickle", "contextlib", "importlib"}
+_PLUMBING = {"outbid", "cloudpickle", "contextlib", "importlib", "numba"}
 
 
 def at_line(file: str | Path, line: object) -> str:
@@ -36,13 +37,21 @@ class BrokenProcessError(FaultError):
     """Outbid's code failed in an entrant's own process. Either of them may be the cause."""
 
 
-class IllegalMoveError(Exception):
-    """An agent's answer breaks the rules."""
+def place_of(function: Any) -> str:
+    """The start of a message about a function, whether it is plain, partial, bound or compiled."""
+    code = getattr(inspect.unwrap(getattr(function, "func", function)), "__code__", None)
+    return at_line(code.co_filename, code.co_firstlineno) if code else ""
 
-    def __init__(self, message: str, function: object) -> None:
-        code = getattr(getattr(function, "func", function), "__code__", None)
-        place = at_line(code.co_filename, code.co_firstlineno) if code else ""
-        super().__init__(place + message)
+
+class AgentError(Exception):
+    """A mistake in an agent's code, whose message is complete."""
+
+    def __init__(self, message: str, function: object = None) -> None:
+        super().__init__(place_of(function) + message)
+
+
+class IllegalMoveError(AgentError):
+    """An agent's answer breaks the rules."""
 
 
 def fault_from(entrant: str, error: BaseException, loading: bool = False) -> FaultError:
@@ -50,8 +59,9 @@ def fault_from(entrant: str, error: BaseException, loading: bool = False) -> Fau
     kind: Kind = "import" if loading else "exception"
     lines = traceback.format_exception_only(error)
     message = " ".join(next((line for line in lines if not line.startswith(" ")), "").split())
-    if isinstance(error, IllegalMoveError):
-        return FaultError(Fault(entrant, "illegal", storable(str(error))))
+    if isinstance(error, AgentError):
+        kind = "illegal" if isinstance(error, IllegalMoveError) else "import"
+        return FaultError(Fault(entrant, kind, storable(str(error))))
     if isinstance(error, SystemExit):
         kind, message = "exit", f"it ended the program with {message}"
     elif isinstance(error, MemoryError):

@@ -7,7 +7,8 @@ import pydantic
 
 from ..scenarios.base import Scenario
 from ..scenarios.compiled import Record
-from .base import MetaStrategy, Name, Seat, check_strategy
+from .base import MetaStrategy, Name, check_strategy
+from .seat import Seat
 
 
 class Unchanging(Record):

@@ -1,8 +1,8 @@
 """The spiteful learner."""
 
-from ..scenarios.settings import Share
+from ..core.settings import Share
 from .base import Name
-from .elp import ELP
+from .elp_entrant import ELP
 
 
 class Malicious(ELP):

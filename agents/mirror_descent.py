@@ -5,18 +5,19 @@ that episode. It then steps against this gradient, keeping every chance above a 
 """
 
 import math
-from typing import Annotated, Literal
+from typing import Annotated, Final, Literal
 
 import numpy as np
 import pydantic
 
-from ..scenarios.base import SideInformation
-from ..scenarios.compiled import Floats, Record, inline
-from ..scenarios.compiled.lanes import part, zeros
+from ..core.settings import Positive, Share, Whole
+from ..scenarios.base import InformationRule
+from ..scenarios.compiled import Floats, PerArm, inline
 from ..scenarios.compiled.vectors import accumulate, add_to, draw, total
-from ..scenarios.fleet import Feedback, Fleet, even_mix
-from ..scenarios.settings import Positive, Share, Whole
-from .base import Chooser, Name, Seat
+from ..scenarios.fleet import Feedback, even_mix
+from .base import Chooser, Name
+from .learner import Learner
+from .seat import Seat
 
 
 @inline
@@ -47,59 +48,49 @@ def mirror_step(mix: Floats, gradient: Floats, step: float, floor: float, entrop
         mix[arm] = max(floor, factor * mix[arm] - shift)
 
 
-class Mixes(Record):
-    fleet: Fleet
-    entropy: bool
-    episode: int
-    floor: float
-    step: float
-    """Both are negative if the learners are to set their own."""
-    mix: Floats
-    running: Floats
-    gradient: Floats
-    losses: Floats
-    sightings: Floats
+class Mixes(Learner):
+    entropy: Final[bool]
+    episode: Final[int]
+    floor: Final[float]
+    step: Final[float]
+    """The floor and the step are negative if the learner is to set its own."""
+    mix: PerArm
+    cumulative: PerArm
+    gradient: PerArm
+    losses: PerArm
+    times_seen: PerArm
     """This episode's total loss of each arm, and how often it was seen."""
 
     @inline
-    def choose(self, learner: int) -> int:
-        if self.fleet.round == 0:
-            self.publish(learner)
-        return draw(part(self.running, self.fleet.span(learner)), self.fleet.stream.uniform())
+    def choose(self) -> int:
+        if self.round == 0:
+            accumulate(self.cumulative, self.mix)
+        return draw(self.cumulative, self.stream.uniform())
 
     @inline
-    def learn(self, learner: int, feedback: Feedback) -> None:
-        arms, seen = self.fleet.span(learner), feedback.sightings
-        for index in range(np.uint32(feedback.first), np.uint32(feedback.last)):
-            add_to(part(self.losses, arms), seen.arms[index], seen.loss[index])
-            add_to(part(self.sightings, arms), seen.arms[index], seen.share[index])
-        if np.uint32(self.fleet.round) % np.uint32(self.episode) == 0:
-            self.descend(learner)
+    def learn(self, feedback: Feedback) -> None:
+        seen = feedback.observations
+        for index in range(feedback.first, feedback.last):
+            add_to(self.losses, seen.arms[index], seen.loss[index])
+            add_to(self.times_seen, seen.arms[index], seen.share[index])
+        if self.every(self.episode):
+            self.descend()
 
     @inline
-    def descend(self, learner: int) -> None:
-        fleet, span = self.fleet, self.fleet.span(learner)
-        losses, sightings = part(self.losses, span), part(self.sightings, span)
-        arms = span[0], span[0] + fleet.arms[learner]
-        mix, gradient = part(self.mix, arms), part(self.gradient, arms)
-        mean_loss, size = total(losses) / total(sightings), 0.0
-        for arm in range(len(mix)):
+    def descend(self) -> None:
+        mean_loss, size = total(self.losses) / total(self.times_seen), 0.0
+        for arm in range(self.arms):
             # An arm that was not seen keeps its last estimate: taking 0 would stall the descent.
-            if sightings[arm]:
-                gradient[arm] = losses[arm] / sightings[arm]
-            elif fleet.round == self.episode:
-                gradient[arm] = mean_loss
-            size += mix[arm] * abs(gradient[arm])
-            losses[arm] = sightings[arm] = 0
+            if self.times_seen[arm]:
+                self.gradient[arm] = self.losses[arm] / self.times_seen[arm]
+            elif self.round == self.episode:
+                self.gradient[arm] = mean_loss
+            size += self.mix[arm] * abs(self.gradient[arm])
+            self.losses[arm] = self.times_seen[arm] = 0
         step = self.step if self.step >= 0 else 1 / size if size else 0.0
-        floor = self.floor if self.floor >= 0 else min(0.02, 5 / fleet.round, 0.5 / len(mix))
-        mirror_step(mix, gradient, step, min(floor, 1 / len(mix)), self.entropy)
-        self.publish(learner)
-
-    @inline
-    def publish(self, learner: int) -> None:
-        arms = self.fleet.span(learner)
-        accumulate(part(self.running, arms), part(self.mix, arms))
+        floor = self.floor if self.floor >= 0 else min(0.02, 5 / self.round, 0.5 / self.arms)
+        mirror_step(self.mix, self.gradient, step, min(floor, 1 / self.arms), self.entropy)
+        accumulate(self.cumulative, self.mix)
 
 
 class MirrorDescent(Chooser):
@@ -119,21 +110,15 @@ class MirrorDescent(Chooser):
     """η, for each unit of loss. The default is 1 over the learner's own mean loss."""
 
     @property
-    def side_information(self) -> SideInformation:
+    def side_information(self) -> InformationRule:
         return "posted"
 
     def learners(self, seat: Seat) -> Mixes:
-        mix, running, gradient, losses, sightings = zeros(5, seat.fleet.width)
-        mix[:] = even_mix(seat.fleet.arms)
-        return Mixes(
-            fleet=seat.fleet,
+        return Mixes.of(
+            seat,
             entropy=self.regulariser == "entropy",
             episode=self.episode,
             floor=-1.0 if self.floor is None else self.floor,
             step=-1.0 if self.step is None else self.step,
-            mix=mix,
-            running=running,
-            gradient=gradient,
-            losses=losses,
-            sightings=sightings,
+            mix=even_mix(seat.fleet.arms),
         )

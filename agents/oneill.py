@@ -8,8 +8,9 @@ import numpy as np
 from ..scenarios import Congestion, Scenario
 from ..scenarios.compiled import Record
 from ..scenarios.congestion.arms import RouteArms
-from .base import MetaStrategy, Name, Seat
+from .base import MetaStrategy, Name
 from .fixed import Unchanging
+from .seat import Seat
 
 
 class ONeill(MetaStrategy):
@@ -28,5 +29,5 @@ class ONeill(MetaStrategy):
 
     def learners(self, seat: Seat) -> Record:
         if isinstance(seat.arms, RouteArms):
-            seat.fleet.chosen[:] = seat.arms.solved(np.random.default_rng(seat.seed))
+            seat.fleet.chosen[:] = seat.arms.at_equilibrium(np.random.default_rng(seat.seed))
         return Unchanging()

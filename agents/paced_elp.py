@@ -1,27 +1,36 @@
 """ELP for a purse that must last the whole match."""
 
 import math
+from typing import Final
 
 from ..scenarios import DollarAuction
-from ..scenarios.compiled import Record, inline
+from ..scenarios.auction.account import Account
+from ..scenarios.compiled import inline
 from ..scenarios.fleet import Feedback
-from .base import Name, Seat
-from .elp import ELP, Weights
+from .base import Name
+from .elp import Weights
+from .elp_entrant import ELP
+from .elp_tuning import AdaptiveWeights
+from .seat import Seat
 
-_learn = Weights.learn
+_add_estimates = Weights.add_estimates
 
 
 class PacedWeights(Weights):
-    allowance: float
+    account: Account
+    allowance: Final[float]
     """What the purse can pay in each round, once a twentieth is set aside to learn with."""
-    step: float
+    step: Final[float]
 
     @inline
-    def learn(self, learner: int, feedback: Feedback) -> None:
-        _learn(self, learner, feedback)
-        fleet = self.fleet
-        overspent = self.allowance * (fleet.rounds - fleet.round) - fleet.purse
-        fleet.price = min(max(self.step * overspent, 0.0), 20.0)
+    def add_estimates(self, feedback: Feedback, baseline: float) -> None:
+        _add_estimates(self, feedback, baseline)
+        overspent = self.allowance * (self.rounds - self.round) - self.account.purse
+        self.account.price = min(max(self.step * overspent, 0.0), 20.0)
+
+
+class AdaptivePacedWeights(PacedWeights, AdaptiveWeights):
+    pass
 
 
 class PacedELP(ELP):
@@ -33,11 +42,10 @@ class PacedELP(ELP):
 
     name: Name = "paced-elp"
 
-    def learners(self, seat: Seat) -> Record:
-        game = seat.game
+    def learners(self, seat: Seat) -> Weights:
+        game, rounds = seat.game, seat.fleet.rounds
         if not isinstance(game, DollarAuction) or game.purse is None:
             return super().learners(seat)
-        rounds = seat.fleet.rounds
         allowance = 0.95 * game.purse / rounds
-        step = 0.2 / (allowance * math.sqrt(rounds))
-        return PacedWeights(**self.weight_fields(seat), allowance=allowance, step=step)
+        pace = {"allowance": allowance, "step": 0.2 / (allowance * math.sqrt(rounds))}
+        return self.weights(seat, AdaptivePacedWeights, PacedWeights, account=seat.state, **pace)

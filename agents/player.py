@@ -9,12 +9,14 @@ import numpy as np
 
 from ..scenarios.compiled import Floats, kernel
 from ..scenarios.compiled.heartbeat import HEARTBEAT
-from ..scenarios.fleet import Fleet, Hooks, Outcomes, Sightings
-from .base import MetaStrategy, Seat
+from ..scenarios.fleet import Fleet, Hooks, Observations, Outcomes
+from .base import MetaStrategy
 from .elp import Weights
 from .faults import Fault, FaultError, fault_from
 from .generators import seeded_globals
 from .mirror_descent import Mixes
+from .seat import Seat
+from .wiring import cause_of_failure, is_ours
 
 SCOPES = weakref.WeakKeyDictionary[type, Callable[[], contextlib.AbstractContextManager[None]]]()
 """What puts the modules of a user's compiled meta-strategy in force. numba looks them up."""
@@ -44,10 +46,12 @@ class Player(mesa.Agent):  # type: ignore[misc]
         """The next seat of a match that Python referees, through `choose` and `learn`."""
         game = model.game
         arms = game.arm_set(meta_strategy.arm_choice(game))
-        outcomes = Outcomes.single(Sightings.blank(1, len(arms.names)))
+        outcomes = Outcomes.single(Observations.blank(1, len(arms.names)))
         outcomes.bounds[1] = 1
         fleet = Fleet.of(arms.counts, model.rounds, seed, outcomes)
-        seat = Seat(game, arms, fleet, seed, len(model.players), informed=False)
+        seat = Seat(
+            game, arms, fleet, seed, len(model.players), game.seat_state(), sees_other_arms=False
+        )
         return cls(model, meta_strategy, seat)
 
     def choose(self) -> int:
@@ -97,7 +101,7 @@ def _choose(hooks: Hooks) -> bool:
 def _learn(hooks: Hooks, payoff: float, reward: float) -> bool:
     fleet, outcomes = hooks.fleet, hooks.fleet.outcomes
     outcomes.payoff[0], outcomes.reward[0], outcomes.loss[0] = payoff, reward, 1 - reward
-    outcomes.sightings.single(0, fleet.chosen[0], reward)
+    outcomes.observations.single(0, fleet.chosen[0], reward)
     fleet.round += 1
     return hooks.learn()
 
@@ -128,7 +132,10 @@ def _connect_compiled(agent: MetaStrategy, seat: Seat) -> Hooks:
 def failure(agent: MetaStrategy, hooks: Hooks) -> BaseException:
     if isinstance(error := vars(hooks.state).get("error"), BaseException):
         return error
-    message = f"in round {hooks.fleet.round + 1}, its compiled code raised or moved illegally"
-    if agent.is_built_in:
-        return RuntimeError(f"{agent.name}: {message}")
-    return FaultError(Fault(agent.name, "illegal", message))
+    if is_ours(hooks.state):
+        message = f"in round {hooks.fleet.round + 1}, its compiled code raised or moved illegally"
+        if agent.is_built_in:
+            return RuntimeError(f"{agent.name}: {message}")
+        return FaultError(Fault(agent.name, "illegal", message))
+    with HEARTBEAT.running(hooks.active_seat - 1, agent.setup_timeout):
+        return fault_from(agent.name, cause_of_failure(hooks.state, hooks.fleet))

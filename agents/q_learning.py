@@ -1,41 +1,35 @@
 """The baseline of route-choice research."""
 
-import numpy as np
+from typing import Final
 
-from ..scenarios.compiled import Floats, Record, inline
-from ..scenarios.compiled.lanes import part, zeros
-from ..scenarios.fleet import Feedback, Fleet
-from ..scenarios.settings import Share
-from .base import Chooser, Name, Seat
+from ..core.settings import Share
+from ..scenarios.compiled import PerArm, inline
+from ..scenarios.compiled.vectors import argmin
+from ..scenarios.fleet import Feedback
+from .base import Chooser, Name
+from .learner import Learner
+from .seat import Seat
 
 
-class Values(Record):
-    fleet: Fleet
-    rate_decay: float
-    explore_decay: float
+class Values(Learner):
+    rate_decay: Final[float]
+    explore_decay: Final[float]
     rate: float = 1.0
     explore: float = 1.0
-    losses: Floats
+    losses: PerArm
     """Minus Q."""
 
     @inline
-    def choose(self, learner: int) -> int:
-        start, count = self.fleet.starts[learner], self.fleet.arms[learner]
-        if self.fleet.stream.uniform() < self.explore:
-            return self.fleet.stream.below(count)
-        losses, best, least = part(self.losses, (start, start + count)), 0, np.inf
-        for arm in range(len(losses)):
-            best = arm if losses[arm] < least else best
-            least = min(least, losses[arm])
-        return best
+    def choose(self) -> int:
+        if self.stream.uniform() < self.explore:
+            return self.stream.below(self.arms)
+        return argmin(self.losses)
 
     @inline
-    def learn(self, learner: int, feedback: Feedback) -> None:
-        taken = np.uint64(self.fleet.starts[learner] + feedback.arm)
-        self.losses[taken] += self.rate * (feedback.loss - self.losses[taken])
-        if learner == self.fleet.size - 1:
-            self.rate *= self.rate_decay
-            self.explore *= self.explore_decay
+    def learn(self, feedback: Feedback) -> None:
+        self.losses[feedback.arm] += self.rate * (feedback.loss - self.losses[feedback.arm])
+        self.rate *= self.rate_decay
+        self.explore *= self.explore_decay
 
 
 class QLearning(Chooser):
@@ -52,9 +46,8 @@ class QLearning(Chooser):
 
     def learners(self, seat: Seat) -> Values:
         decay = 0.01 ** (1 / seat.fleet.rounds)
-        return Values(
-            fleet=seat.fleet,
+        return Values.of(
+            seat,
             rate_decay=decay if self.rate_decay is None else self.rate_decay,
             explore_decay=decay**3 if self.explore_decay is None else self.explore_decay,
-            losses=zeros(seat.fleet.width),
         )

@@ -1,16 +1,15 @@
 """The baseline that does not learn."""
 
-from ..scenarios.compiled import Record, inline
-from ..scenarios.fleet import Fleet
-from .base import Chooser, Name, Seat
+from ..scenarios.compiled import inline
+from .base import Chooser, Name
+from .learner import Learner
+from .seat import Seat
 
 
-class Dice(Record):
-    fleet: Fleet
-
+class RandomState(Learner):
     @inline
-    def choose(self, learner: int) -> int:
-        return self.fleet.stream.below(self.fleet.arms[learner])
+    def choose(self) -> int:
+        return self.stream.below(self.arms)
 
 
 class Random(Chooser):
@@ -18,5 +17,5 @@ class Random(Chooser):
 
     name: Name = "random"
 
-    def learners(self, seat: Seat) -> Dice:
-        return Dice(fleet=seat.fleet)
+    def learners(self, seat: Seat) -> RandomState:
+        return RandomState.of(seat)

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..scenarios.errors import InputError, unknown
+from ..core.errors import InputError, unknown
 from .base import MetaStrategy
-from .elp import ELP
+from .elp_entrant import ELP
 from .escalator import Escalator
 from .exp3 import Exp3
 from .fixed import Fixed

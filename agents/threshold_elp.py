@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 import pydantic
 
+from ..core.settings import Real
 from ..scenarios import Congestion, Scenario
 from ..scenarios.congestion.arms import Detour
-from ..scenarios.settings import Real
 from .base import Name
-from .elp import ELP
+from .elp_entrant import ELP
 
 
 class ThresholdELP(ELP):

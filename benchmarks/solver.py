@@ -17,7 +17,7 @@ import pandas as pd
 
 from outbid.scenarios.congestion.network import Network
 from outbid.scenarios.congestion.readers import read_network
-from outbid.scenarios.congestion.solver import equilibrium
+from outbid.scenarios.congestion.solver.assignment import equilibrium
 
 from . import Comparison, rates
 

@@ -1,30 +1,23 @@
 """A compiled meta-strategy for both games. numba builds it into the match's own loop."""
 
-import numpy as np
-
-from outbid.agents import Chooser, Seat
-from outbid.scenarios.compiled import Floats, Ints, Record, inline
-from outbid.scenarios.fleet import Feedback, Fleet
+from outbid.agents import Chooser, Feedback, Learner, Seat, inline
 
 
-class Habits(Record):
-    """One match's state, with an entry for each learner. Its methods may not allocate."""
-
-    fleet: Fleet
+class Aspiration(Learner):
     rate: float
-    arm: Ints
-    aspiration: Floats
+    arm: int = 0
+    expected: float = 1.0
 
     @inline
-    def choose(self, learner: int) -> int:
-        return self.arm[learner]
+    def choose(self) -> int:
+        return self.arm
 
     @inline
-    def learn(self, learner: int, feedback: Feedback) -> None:
-        shortfall = self.aspiration[learner] - feedback.reward
-        self.aspiration[learner] -= self.rate * shortfall
-        if self.fleet.stream.uniform() < shortfall:
-            self.arm[learner] = self.fleet.stream.below(self.fleet.arms[learner])
+    def learn(self, feedback: Feedback) -> None:
+        shortfall = self.expected - feedback.reward
+        self.expected -= self.rate * shortfall
+        if self.stream.uniform() < shortfall:
+            self.arm = self.stream.below(self.arms)
 
 
 class Satisficer(Chooser):
@@ -33,8 +26,5 @@ class Satisficer(Chooser):
     name: str = "satisficer"
     rate: float = 0.01
 
-    def learners(self, seat: Seat) -> Habits:
-        size = seat.fleet.size
-        return Habits(
-            fleet=seat.fleet, rate=self.rate, arm=np.zeros(size, np.int32), aspiration=np.ones(size)
-        )
+    def learners(self, seat: Seat) -> Aspiration:
+        return Aspiration.of(seat, rate=self.rate)

@@ -14,20 +14,21 @@ import numpy as np
 import pandas as pd
 import rich.console
 
-from ..scenarios.errors import InputError, at
+from ..core.errors import InputError, at
 from ..tournament import Results
 from ..tournament.store import locked
 from . import sheets, terminal
+from .exports import Exports
 from .files import write_all
 from .leaderboard import Leaderboard
 from .measures import MEASURES, measure
 from .notes import doubts, omissions
 from .scores import Scores, clearly_above, places
 from .sheets import Sheet
-from .standings import Standings, left_out
+from .standings import left_out
 
 
-class CombinedBoard(Standings):
+class CombinedBoard(Exports):
     """Entrants, matched by name, ranked over several scenarios that each weigh the same.
 
     Args:

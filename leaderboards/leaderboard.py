@@ -1,187 +1,27 @@
-"""The standings of a tournament."""
+"""A tournament's leaderboard, with all the ways to show it."""
 
-import functools
 import os
-from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
-import numpy as np
-import pandas as pd
 import rich.console
-from numpy.typing import NDArray
 
-from ..scenarios.errors import InputError
 from ..tournament import Results
-from ..tournament.schedule import label
 from ..tournament.store import locked
-from . import leftovers, notes, ratings, sheets, terminal
+from . import notes, stale_files, terminal
+from .board import Board
+from .exports import Exports
 from .files import as_csv, write_all
-from .measures import MEASURES, Measure, measure
 from .report import Chart, Gallery, page
-from .scores import Scores, clearly_above, places
-from .sheets import Sheet
-from .standings import Standings, left_out
 
 
-class Baseline(NamedTuple):
-    name: str
-    score: float
-    place: int
-    """How many entrants stand above it."""
-
-
-class Leaderboard(Standings):
+class Leaderboard(Board, Exports):
     """Entrants ranked by their mean payoff over opponents, or by another measure.
 
     Args:
         results: A finished run.
         rank_by: One of `MEASURES`.
         without: Entrants to leave out, with every match that they played in.
-
-    Attributes:
-        line_ups: The names in each line-up that counts.
-        payoffs: The rows of `results.payoffs` that count, with `won`: 1, ½ or 0.
     """
-
-    def __init__(
-        self, results: Results, rank_by: str = "payoff", without: Iterable[str] = ()
-    ) -> None:
-        self.results, self.rank_by = results, measure(rank_by)
-        self.without = left_out(without, results.setup.entrants)
-        self.line_ups = [each for each in results.line_ups if set(each).isdisjoint(self.without)]
-        if self.without and not self.line_ups:
-            raise InputError(f"no match is left without {', '.join(self.without)}")
-        payoffs = self.counted(results.payoffs)
-        lead = (payoffs["payoff"] - payoffs["opponent_payoff"]).astype(float)
-        lead = lead.mask(lead.abs() <= 1e-12 * payoffs["payoff"].abs(), 0)
-        self.payoffs = payoffs.assign(won=(np.sign(lead) + 1) / 2)
-
-    def counted(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The rows of one of the results' tables whose `lineup` counts."""
-        if not self.without:
-            return table
-        return table[table["lineup"].isin(map(label, self.line_ups))].reset_index(drop=True)
-
-    @functools.cached_property
-    def scores(self) -> dict[str, Scores]:
-        """The measures that are means over matches, by their column in the table."""
-        sources = {"score": "payoff", "utility": "utility", "regret": "regret", "win_rate": "won"}
-        design = self.results.design
-        return {name: Scores(self.payoffs, source, *design) for name, source in sources.items()}
-
-    @functools.cached_property
-    def ratings(self) -> pd.DataFrame:
-        """The measures that are functions of the pairs' results, with a row for each entrant."""
-        payoffs, won = self.pairs(), self.pairs("won")
-        # Each pair weighs the same, however many repetitions it took to settle.
-        met = self.payoffs[self.payoffs["entrant"] != self.payoffs["opponent"]]
-        met = met[["entrant", "opponent", "lineup", "repetition"]].drop_duplicates()
-        matches = len(met) / max(len(met[["entrant", "opponent"]].drop_duplicates()), 1)
-        columns = {
-            "elo": ratings.bradley_terry(won * matches),
-            "nash_average": ratings.nash_average(payoffs),
-            "alpha_rank": ratings.alpha_rank(payoffs),
-            "lottery": ratings.maximal_lottery(won),
-        }
-        return pd.DataFrame(columns, payoffs.index)
-
-    def _order(self, by: Measure) -> tuple["pd.Series[float]", NDArray[np.bool_]]:
-        """A measure's values, signed so that more is better, and who is clearly above whom."""
-        if by.is_mean:
-            scores = self.scores[by.column]
-            above = scores.above if by.sign > 0 else scores.above.T
-            return by.sign * scores.table["mean"], above
-        values = self.ratings[by.column].to_numpy(np.float64)
-        # The ratings are found by iteration, so equals may differ in their last digits.
-        margin = 1e-6 * (abs(values[:, None]) + abs(values))
-        return self.ratings[by.column], clearly_above(values, margin)
-
-    @functools.cached_property
-    def table(self) -> pd.DataFrame:
-        """A row for each entrant, best first, and then one for each that is disqualified.
-
-        `low` and `high` bound the score at 95%, as `regret_low` and its like bound the other
-        means. `rank`, `best_rank`, `worst_rank` and `chance_first` are by the measure that ranks,
-        and entrants that it can't separate share a rank. Every measure has a column.
-        """
-        table = self.scores["score"].table.rename(columns={"mean": "score"})
-        for name in ("utility", "regret", "win_rate"):
-            table[[name, f"{name}_low", f"{name}_high"]] = self.scores[name].table.reindex(
-                table.index
-            )
-        by = self.rank_by
-        values, above = self._order(by)
-        ranks = pd.DataFrame(
-            places(np.array(values, np.float64), above), values.index, dtype="Int64"
-        )
-        chance = self.scores[by.column].chance_first(by.sign) if by.is_mean else np.nan
-        table = table.join(self.ratings).join(ranks.assign(chance_first=chance))
-        keys = {"rank": True, by.column: by.sign < 0}
-        if not by.is_mean:
-            keys = {"rank": True, "score": False}
-        table = table.sort_values(list(keys), ascending=list(keys.values()))
-        table = table.assign(status="ranked").rename_axis("entrant").reset_index()
-        out = self.faults[["entrant"]]
-        table = pd.concat([table, out.assign(status="disqualified")], ignore_index=True)
-        front = ["rank", "entrant", "score", "low", "high", "utility", "status"]
-        return table[[*front, *table.columns.drop(front)]]
-
-    @property
-    def faults(self) -> pd.DataFrame:
-        faults = self.results.faults
-        return faults[~faults["entrant"].isin(self.without)]
-
-    @property
-    def baseline(self) -> Baseline | None:
-        """The game's line to beat, such as never bidding, if it has one and scores rank."""
-        if not self.results.setup.baseline or self.rank_by.column != "score":
-            return None
-        name, score = self.results.setup.baseline
-        return Baseline(name, score, int((self.ranked["score"] >= score).sum()))
-
-    @property
-    def heading(self) -> tuple[str, str]:
-        setup = self.results.setup
-        matches = sum(self.results.stored(each).repetitions for each in self.line_ups)
-        rounds = setup.options["rounds"]
-        length = f"{rounds:,} round{'s' * (rounds != 1)}"
-        if chance := setup.options.get("stop_chance"):
-            length = f"up to {length}, with a chance of {chance:g} to stop after each"
-        played = f"{matches:,} match{'es' * (matches != 1)} of {length}"
-        return setup.title, played
-
-    @property
-    def sheets(self) -> list[Sheet]:
-        ranked, by = self.ranked, self.rank_by
-        beside = MEASURES["utility"] if by.column == "score" else by
-        others = [
-            each
-            for each in MEASURES.values()
-            if each.column != "score" and each != beside and ranked[each.column].notna().any()
-        ]
-        views = [sheets.names(ranked), *sheets.measured(ranked, others)]
-        return [
-            sheets.headline(ranked, [beside], by if by.is_mean else None),
-            *[views] * (len(ranked) > 1),
-        ]
-
-    def pairs(self, column: str = "payoff") -> pd.DataFrame:
-        """The mean of a column of `payoffs` for each entrant (rows) against each (columns)."""
-        names = self.scores["score"].entrants
-        cells = self.payoffs.groupby(["entrant", "opponent", "lineup"])[column].mean()
-        means = cells.groupby(["entrant", "opponent"]).mean()
-        return means.unstack().reindex(index=names, columns=names).astype(float)
-
-    @functools.cached_property
-    def leaders(self) -> dict[str, list[str]]:
-        """By each measure's name, who comes first, or may: all whom nobody is clearly above."""
-        leaders = {}
-        for name, each in MEASURES.items():
-            values, above = self._order(each)
-            if len(values):
-                leaders[name] = sorted(values.index[np.flatnonzero(~above.any(axis=0))])
-        return leaders
 
     @property
     def notes(self) -> list[str]:
@@ -213,13 +53,13 @@ class Leaderboard(Standings):
             "learning.csv": self.counted(self.results.learning),
             "faults.csv": self.faults,
         }
-        if is_network := "map" in self.results.setup.facts:
+        if is_network := self.results.setup.network is not None:
             tables["flows.csv"] = self.counted(self.results.flows)
         with locked(folder):
             files = write_all(folder, self._exports("leaderboard"))
             files += write_all(folder, {name: as_csv(table) for name, table in tables.items()})
             files += write_all(folder, {"report.html": page.page(self)})
-            leftovers.keep_only(self.results, folder, [folder / "flows.csv"] * is_network)
+            stale_files.keep_only(self.results, folder, [folder / "flows.csv"] * is_network)
         return files
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ..scenarios.errors import printable
+from ..core.errors import printable
 from .sheets import Sheet, rows
 
 # Markup anywhere, then what would begin a block, then what GitHub turns into links and emoji.

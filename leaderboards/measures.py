@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..scenarios.errors import InputError, unknown
+from ..core.errors import InputError, unknown
 
 
 class Measure(NamedTuple):

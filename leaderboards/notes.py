@@ -1,17 +1,14 @@
 """The sentences under a board: what it shows, and how far to trust it."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from ..tournament.link_flows import links_kept
+from .board import Board
 from .sheets import listed
 from .standings import Standings
 
-if TYPE_CHECKING:
-    from .leaderboard import Leaderboard
 
-
-def on_leaderboard(board: "Leaderboard") -> list[str]:
+def on_leaderboard(board: Board) -> list[str]:
     parts = _meaning, omissions, doubts, _cautions, _dissent, _traffic
     return [*(note for part in parts for note in part(board)), *board.results.setup.notes]
 
@@ -31,13 +28,13 @@ def doubts(board: Standings) -> Iterator[str]:
         yield "Entrants that the data can't separate share a rank, marked =."
 
 
-def _meaning(board: "Leaderboard") -> Iterator[str]:
+def _meaning(board: Board) -> Iterator[str]:
     yield f"The score is the mean {board.results.setup.unit}, averaged over opponents."
     if (by := board.rank_by).column != "score":
         yield f"The ranking is by {by.title.lower() if by.is_mean else by.title}: {by.meaning}."
 
 
-def _cautions(board: "Leaderboard") -> Iterator[str]:
+def _cautions(board: Board) -> Iterator[str]:
     results, ranked = board.results, board.ranked
     options, (looks, _, share) = results.setup.options, results.design
     if share < 1:
@@ -56,7 +53,7 @@ def _cautions(board: "Leaderboard") -> Iterator[str]:
         yield f"The intervals allow for up to {looks} looks at the results."
 
 
-def _dissent(board: "Leaderboard") -> Iterator[str]:
+def _dissent(board: Board) -> Iterator[str]:
     first = board.leaders.get(board.rank_by.name, [])
     others: dict[str, list[str]] = {}
     for name, leaders in board.leaders.items():
@@ -67,14 +64,13 @@ def _dissent(board: "Leaderboard") -> Iterator[str]:
         yield f"Other views disagree on who is first: {rivals}."
 
 
-def _traffic(board: "Leaderboard") -> Iterator[str]:
-    facts = board.results.setup.facts
-    if "map" not in facts:
+def _traffic(board: Board) -> Iterator[str]:
+    if not (facts := board.results.setup.network):
         return
-    links = len(facts["map"]["tails"])
+    links = len(facts.map.tails)
     if len(board.line_ups) == 1:
         cost = board.counted(board.results.convergence)["mean_cost"].dropna().iloc[-1]
-        settled = f"{facts['equilibrium_cost']:,.3f} at the equilibrium"
+        settled = f"{facts.equilibrium_cost:,.3f} at the equilibrium"
         yield f"In the last tenth of play a trip cost {cost:,.3f}, against {settled}."
     elif (kept := links_kept(len(board.results.line_ups))) < links:
         yield f"flows.csv has the {kept:,} busiest of the {links:,} links."

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import rich.console
 
-from ..scenarios.errors import InputError, printable, unknown
+from ..core.errors import InputError, printable, unknown
 from ..tournament.store import locked
 from . import terminal
 from .files import as_csv, write_all

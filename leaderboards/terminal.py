@@ -1,19 +1,17 @@
 """Boards and sheets in a terminal. Users' text is shown as Text, never read as markup."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from rich import box
 from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from ..scenarios.errors import printable
+from ..core.errors import printable
 from ..tournament.schedule import label
+from .board import Board
 from .sheets import Column, Sheet, numbers, rows
-
-if TYPE_CHECKING:
-    from .leaderboard import Leaderboard
-    from .standings import Standings
+from .standings import Standings
 
 _MOST_VIEWS = 10
 """The other views are shown for this many of the best entrants."""
@@ -45,7 +43,7 @@ def table(sheet: Sheet, rule: int | None = None, caption: str | None = None) -> 
     return shown
 
 
-def render(board: "Standings", tables: list[Table]) -> Group:
+def render(board: Standings, tables: list[Table]) -> Group:
     title, subtitle = board.heading
     return Group(
         plain(title, "bold"),
@@ -56,7 +54,7 @@ def render(board: "Standings", tables: list[Table]) -> Group:
     )
 
 
-def leaderboard(board: "Leaderboard") -> Group:
+def leaderboard(board: Board) -> Group:
     (first, *views), rule = board.sheets, None
     if board.baseline:
         name, score, rule = board.baseline
@@ -70,7 +68,7 @@ def leaderboard(board: "Leaderboard") -> Group:
     return render(board, [*tables, *_by_line_up(board)])
 
 
-def _by_line_up(board: "Leaderboard") -> list[Table]:
+def _by_line_up(board: Board) -> list[Table]:
     """Where a few entrants share many seats, what each earns depends above all on the shares."""
     if not 1 < len(board.line_ups) <= 12 or len(board.line_ups[0]) <= 2 or len(board.ranked) > 3:
         return []

@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .agents import entrant, submissions
+    from .checking import check
     from .experiments import reproduce
-    from .fingerprints import fingerprint
     from .leaderboards import CombinedBoard, Leaderboard
     from .leaderboards.evolution import evolve
     from .scenarios import InputError
-    from .settling import settle
-    from .sweeps import sweep
-    from .tournament import Results, Tournament, check, load, replay
+    from .studies import fingerprint, settle, sweep
+    from .tournament import Results, Tournament, load, replay
 
 __all__ = [
     "CombinedBoard",
@@ -33,7 +32,7 @@ __all__ = [
 ]
 
 _LAYERS = ("scenarios", "agents", "tournament", "leaderboards")
-_STUDIES = ("settling", "leaderboards.evolution", "sweeps", "fingerprints", "experiments")
+_STUDIES = ("checking", "studies", "leaderboards.evolution", "experiments")
 
 
 def __getattr__(name: str) -> Any:

@@ -11,12 +11,12 @@ import numpy as np
 
 from .agents import entrant
 from .agents.registry import AgentLike
+from .core.errors import needs_extra
 from .leaderboards.files import write_text
 from .leaderboards.leaderboard import BoardLike, board_of
 from .scenarios import DollarAuction, InputError, Scenario
 from .scenarios.auction.arms import ArmSet
 from .scenarios.compiled import Floats2
-from .scenarios.errors import needs_extra
 from .tournament.auction_match import AuctionMatch
 
 MOST_CELLS = 4_000_000

@@ -1,9 +1,9 @@
 """The games: their rules, arms, side information and solutions."""
 
+from ..core.errors import InputError
 from .auction import DollarAuction
 from .base import PlainArms, Scenario
 from .congestion import Congestion
-from .errors import InputError
 from .feedback_graphs import exploration_lp, independence_number
 from .zero_sum import solve_zero_sum
 

@@ -4,15 +4,15 @@ import abc
 import dataclasses
 from collections.abc import Hashable
 from pathlib import Path
-from typing import Any, ClassVar, Literal, NamedTuple, Protocol, Self
+from typing import Any, ClassVar, Literal, NamedTuple, NoReturn, Protocol, Self
 
 import numpy as np
 
+from ..core.settings import Settings
 from .compiled import Floats, Ints
-from .fleet import even_mix
-from .settings import Settings
+from .fleet import SeatState, even_mix
 
-SideInformation = Literal["none", "posted", "prefix", "trace"]
+InformationRule = Literal["none", "posted", "prefix", "trace"]
 """What a learner takes in of the arms that it did not play.
 
 "posted" is what a game shows to all, as a network does under full feedback. The last two add what
@@ -137,6 +137,29 @@ class Scenario(Settings, abc.ABC):
         """The game as a seat has it at some turn of the rotation."""
         return self
 
+    def changed(self, **settings: Any) -> Self:
+        """The scenario with other settings. Raises InputError for a bad one."""
+        return type(self)(**{key: getattr(self, key) for key in self.model_fields_set} | settings)
+
+    def seat_state(self) -> SeatState:
+        """What it keeps for a seat at the start of a match, beyond the seat's fleet."""
+        return SeatState()
+
+    def for_check(self) -> "CheckSetup":
+        """How `outbid check` tries an agent in this game."""
+        return CheckSetup(self.seated(2), "game", ("random", "elp"))
+
+    def learners_per_seat(self) -> int:
+        return 1
+
+    def panel(self) -> dict[str, str]:
+        """The settings that the dashboard lets a viewer change, with their labels."""
+        return {}
+
+    def __iter__(self) -> NoReturn:
+        # pydantic would give the fields, and `mesa.batch_run` would take each for a game.
+        raise TypeError(f"{type(self).__name__} is one game, and not a list")
+
     def has_oracle(self) -> bool:
         """Whether it can tell a learner what any arm would have earned."""
         return False
@@ -156,3 +179,11 @@ class Scenario(Settings, abc.ABC):
     def identity(self) -> Any:
         """Everything that results depend on, as JSON values."""
         return [self.table, self.model_dump(mode="json")]
+
+
+class CheckSetup(NamedTuple):
+    game: Scenario
+    """The game, made small enough to be quick."""
+    label: str
+    opponents: tuple[str, ...]
+    """The built-ins to meet. A slow agent meets only the first."""

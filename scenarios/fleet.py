@@ -11,44 +11,44 @@ import numpy as np
 
 from .compiled import Bits2, Floats, Ints, Longs, Record, Stream, call, inline
 from .compiled.heartbeat import HEARTBEAT, Heartbeat
-from .compiled.lanes import padded
+from .compiled.simd import padded, zeros
 
 AHEAD = 64
-"""The most rounds that an auction plays without a seat's agent."""
+"""The most rounds that a game plays without a seat's agent."""
 
 _NOTHING = np.zeros(0)
 _NO_ARMS = np.zeros(0, np.int32)
 
 
-class Sightings(Record):
-    """Side information. Each sighting is a set of arms that would have earned one known reward."""
+class Observations(Record):
+    """Side information. An observation is a set of arms that would have earned one known reward."""
 
     arms: Bits2
-    witnesses: Bits2
+    revealed_by: Bits2
     """The arms whose play would have revealed the same."""
     reward: Floats
     loss: Floats
     share: Floats
-    """How many rounds it sums, or 0 for a correction to what the round's other sightings said."""
+    """How many rounds it sums, or 0 for a correction to the round's other observations."""
 
     @classmethod
-    def blank(cls, capacity: int, arms: int) -> "Sightings":
+    def blank(cls, capacity: int, arms: int) -> "Observations":
         sets = np.zeros((2, capacity, -(-arms // 64)), np.uint64)
         numbers = np.ones((3, capacity))
         return cls(
-            arms=sets[0], witnesses=sets[1], reward=numbers[0], loss=numbers[1], share=numbers[2]
+            arms=sets[0], revealed_by=sets[1], reward=numbers[0], loss=numbers[1], share=numbers[2]
         )
 
     @inline
     def single(self, index: int, arm: int, reward: float) -> None:
-        """Write the sighting of one arm, which only that arm reveals."""
+        """Write the observation of one arm, which only that arm reveals."""
         for word in range(self.arms.shape[1]):
             bit = np.uint64(word == arm >> 6) << np.uint64(arm & 63)
-            self.arms[index, word] = self.witnesses[index, word] = bit
+            self.arms[index, word] = self.revealed_by[index, word] = bit
         self.reward[index], self.loss[index] = reward, 1 - reward
 
 
-class Tips(Record):
+class OracleFeedback(Record):
     """What an oracle revealed in the last round, to a fleet of one."""
 
     chance: float
@@ -59,7 +59,7 @@ class Tips(Record):
     scratch: Bits2
 
     @classmethod
-    def blank(cls, chance: float, arms: int) -> "Tips":
+    def blank(cls, chance: float, arms: int) -> "OracleFeedback":
         scratch = np.zeros((1, -(-arms // 64)), np.uint64)
         return cls(
             chance=chance, arms=np.zeros(arms, np.int32), reward=np.zeros(arms), scratch=scratch
@@ -67,7 +67,7 @@ class Tips(Record):
 
 
 class Feedback(NamedTuple):
-    """What one learner sees of a round. Its sightings are those from `first` up to `last`."""
+    """What one learner sees of a round. Its observations are those from `first` up to `last`."""
 
     arm: int
     payoff: float
@@ -76,7 +76,7 @@ class Feedback(NamedTuple):
     """The learner's utility, scaled to [0, 1]."""
     loss: float
     """Minus its utility, as a cost: in a network's own units, and 1 − reward in an auction."""
-    sightings: Sightings
+    observations: Observations
     first: int
     last: int
 
@@ -91,14 +91,14 @@ class Outcomes(Record):
     payoff: Floats
     reward: Floats
     loss: Floats
-    sightings: Sightings
+    observations: Observations
     bounds: Ints
-    """Where each slot's sightings begin; the next slot's begin where they end."""
+    """Where each slot's observations begin; the next slot's begin where they end."""
     links: Floats = _NOTHING
     """Under feedback by link, every link's cost. A driver is shown those on its own route."""
 
     @classmethod
-    def single(cls, sightings: Sightings) -> "Outcomes":
+    def single(cls, observations: Observations) -> "Outcomes":
         """One slot, for a fleet of one."""
         indexes, numbers = np.zeros(3, np.int32), np.zeros(3)
         return cls(
@@ -107,18 +107,27 @@ class Outcomes(Record):
             payoff=numbers[:1],
             reward=numbers[1:2],
             loss=numbers[2:],
-            sightings=sightings,
+            observations=observations,
             bounds=indexes[1:],
         )
 
 
-_NO_TIPS = Tips.blank(0.0, 1)
+_NO_ORACLE = OracleFeedback.blank(0.0, 1)
 
 
 def even_mix(arms: Ints) -> Floats:
     """A padded vector that spreads 1 evenly over each learner's arms."""
     runs = np.column_stack([arms, padded(arms) - arms]).ravel()
-    return np.column_stack([1 / arms, np.zeros(len(arms))]).ravel().repeat(runs)
+    mix = zeros(int(runs.sum()))
+    mix[:] = np.column_stack([1 / arms, np.zeros(len(arms))]).ravel().repeat(runs)
+    return mix
+
+
+class SeatState(Record):
+    """Numbers that a game keeps for each seat, which its agent may read. A game subclasses it."""
+
+    agent_words = 0
+    """So many of the first fields are the agent's to set."""
 
 
 class Fleet(Record):
@@ -131,8 +140,8 @@ class Fleet(Record):
     """How many rounds are over."""
     due: int = 0
     """A learner of traces may set this in `choose`, to say that it needs to hear nothing until so
-    many rounds are over. An auction may then have it choose for those rounds at once, and pool what
-    it sees: in one feedback, rewards are sums, and shares count them."""
+    many rounds are over. A game may then have it choose for those rounds at once, and pool what it
+    sees: in one feedback, rewards are sums, and shares count them."""
     arms: Ints
     """The number of arms of each learner."""
     starts: Longs
@@ -144,18 +153,11 @@ class Fleet(Record):
     noise: float = 0.0
     """The chance that it strays, onto any of its routes."""
     outcomes: Outcomes
-    tips: Tips = _NO_TIPS
-    # In an auction:
+    oracle: OracleFeedback = _NO_ORACLE
     ahead: Ints = _NO_ARMS
     """If the game allows that, AHEAD places for those arms, each at its round modulo AHEAD."""
     horizon: int = 0
     """How many rounds have their arms chosen."""
-    won: bool = False
-    paid: int = 0
-    purse: int = 1 << 62
-    """What is left to pay with, in the whole match."""
-    price: float = 0.0
-    """What the learner counts each unit paid as costing, beyond its face value, in its rewards."""
 
     @classmethod
     def of(cls, arms: Ints, rounds: int, seed: int, outcomes: Outcomes) -> "Fleet":
@@ -179,11 +181,6 @@ class Fleet(Record):
         return int(self.starts[-1])
 
     @inline
-    def span(self, learner: int) -> tuple[int, int]:
-        """Where one learner's arms lie in such a vector."""
-        return self.starts[learner], self.starts[learner + 1]
-
-    @inline
     def feedback(self, learner: int) -> Feedback:
         outcomes = self.outcomes
         arm = self.taken[learner]
@@ -193,9 +190,9 @@ class Fleet(Record):
             outcomes.payoff[slot],
             outcomes.reward[slot],
             outcomes.loss[slot],
-            outcomes.sightings,
-            outcomes.bounds[slot],
-            outcomes.bounds[slot + 1],
+            outcomes.observations,
+            np.uint32(outcomes.bounds[slot]),  # type: ignore[arg-type]
+            np.uint32(outcomes.bounds[slot + 1]),  # type: ignore[arg-type]
         )
 
 

@@ -1,8 +1,8 @@
 import http.server
 import json
 import re
-import shutil
 import runpy
+import shutil
 import threading
 from pathlib import Path
 from types import SimpleNamespace

@@ -1,10 +1,10 @@
 """Match models, schedules, workers, the store and its results."""
 
 from .auction_match import AuctionMatch
-from .checking import check
 from .congestion_match import CongestionMatch
 from .files import TournamentFile, load, presets
-from .match import Match, MatchLog
+from .match import Match
+from .match_log import MatchLog
 from .replaying import replay
 from .results import Results
 from .tournament import Tournament
@@ -17,7 +17,6 @@ __all__ = [
     "Results",
     "Tournament",
     "TournamentFile",
-    "check",
     "load",
     "presets",
     "replay",

@@ -7,19 +7,29 @@ import numpy as np
 
 from ..agents import MetaStrategy, Player, Seat
 from ..scenarios import DollarAuction, InputError
-from ..scenarios.auction import Trace, assessment, series
-from ..scenarios.auction.bidder import Bidder
-from ..scenarios.auction.casebook import ESCALATIONS, PLAYS, PROFIT, REVENUE, WINS, Journal
+from ..scenarios.auction import Trace
 from ..scenarios.auction.game import endings
-from ..scenarios.auction.precedents import Precedents
-from ..scenarios.auction.rules import Floor
-from ..scenarios.auction.side_information import Informant
+from ..scenarios.auction.measures import assessment
+from ..scenarios.auction.play import series
+from ..scenarios.auction.play.auction_cache import AuctionCache
+from ..scenarios.auction.play.bidder import Bidder
+from ..scenarios.auction.play.outcome_table import (
+    ESCALATIONS,
+    PLAYS,
+    PROFIT,
+    REVENUE,
+    WINS,
+    RecentRounds,
+)
+from ..scenarios.auction.play.side_information import SideInformation
+from ..scenarios.auction.rules import AuctionState
 from ..scenarios.auction.tree import BidTree
 from ..scenarios.compiled import Floats, Stream
-from ..scenarios.compiled.backups import Backup
 from ..scenarios.compiled.heartbeat import Heartbeat
-from ..scenarios.fleet import Fleet, Outcomes, Tips
-from .match import Match, MatchLog, Reseat
+from ..scenarios.compiled.snapshots import Snapshot
+from ..scenarios.fleet import Fleet, OracleFeedback, Outcomes
+from .match import Match, Reseat
+from .match_log import MatchLog, as_details
 
 _MOST_BACKED_UP = 8_000_000
 
@@ -34,7 +44,7 @@ class AuctionMatch(Match, plays=DollarAuction):
         if count != game.bidders:
             raise InputError(f"the auction seats {game.bidders} entrants, not {count}")
         watched = not all(each.is_built_in for each in line_up)
-        self._ledger = np.zeros((self.rounds if watched else 0, 1 + count), np.int16)
+        self._last_bids = np.zeros((self.rounds if watched else 0, 1 + count), np.int16)
         seating = sorted(range(count), key=lambda position: line_up[position].name)
         self._games = [
             game.seen_from(seating.index(seat) + self.repetition) for seat in range(count)
@@ -43,62 +53,76 @@ class AuctionMatch(Match, plays=DollarAuction):
             own.arm_set(each.arm_choice(own))
             for own, each in zip(self._games, line_up, strict=True)
         ]
-        precedents = Precedents.blank(self.rounds if game.is_plain else 0)
+        cache = AuctionCache.blank(self.rounds if game.is_plain else 0)
         # Whoever wants an oracle sits down last, when it is known whether its rival has arms.
-        order = sorted(range(count), key=lambda position: line_up[position].tips)
+        order = sorted(range(count), key=lambda position: line_up[position].oracle_chance)
         bidders = {
-            seat: self._admit(line_up[seat], seat, seeds[seat], precedents.cases) for seat in order
+            seat: self._admit(line_up[seat], seat, seeds[seat], cache.cases) for seat in order
         }
         self.players.sort(key=lambda player: player.position)
         self._bidders = [bidders[seat] for seat in range(count)]
-        floor = Floor.of(game.stake, game.budget, count, game.payment == "all")
+        auction = AuctionState.of(game.stake, game.budget, count, game.payment == "all")
         self._series = series.Series(
-            floor=floor,
+            auction=auction,
             bidders=tuple(self._bidders),
-            precedents=precedents,
-            journal=Journal.blank(),
+            cache=cache,
+            recent=RecentRounds.blank(),
             coin=Stream(state=0),
             seating=np.array(seating, np.int32),
             checkpoints=self.checkpoints,
-            samples=np.full((len(self.checkpoints), 2, len(floor.answers)), -1, np.int16),
-            ledger=self._ledger,
+            samples=np.full((len(self.checkpoints), 2, len(auction.answers)), -1, np.int16),
+            last_bids=self._last_bids,
         )
         self._seed_chance(referee, seeds)
 
     def _admit(self, agent: MetaStrategy, position: int, seed: int, cases: int) -> Bidder:
         """Add a player, with what the rules let it be told."""
         game, arms = self.game, self._arm_sets[position]
-        informed = game.informs(agent.spite)
-        rule = agent.side_information if informed else "none"
-        informant = Informant.of(arms, rule, agent.spite > 0)
-        fleet = Fleet.of(arms.counts, self.rounds, seed, Outcomes.single(informant.told))
-        if game.purse:
-            fleet.purse = game.purse
-        if agent.tips and game.has_oracle() and not any(p.hooks.on_bid for p in self.players):
-            fleet.tips = Tips.blank(agent.tips, len(arms))
-            informant.finals = endings(self._arm_sets[1 - position], arms)
-        seat = Seat(self._games[position], arms, fleet, seed, position, self._ledger, informed)
+        sees_other_arms = game.informs(agent.spite)
+        rule = agent.side_information if sees_other_arms else "none"
+        side_information = SideInformation.of(arms, rule, agent.spite > 0)
+        fleet = Fleet.of(arms.counts, self.rounds, seed, Outcomes.single(side_information.told))
+        account = game.seat_state()
+        if (
+            agent.oracle_chance
+            and game.has_oracle()
+            and not any(p.hooks.on_bid for p in self.players)
+        ):
+            fleet.oracle = OracleFeedback.blank(agent.oracle_chance, len(arms))
+            side_information.finals = endings(self._arm_sets[1 - position], arms)
+        seat = Seat(
+            self._games[position],
+            arms,
+            fleet,
+            seed,
+            position,
+            account,
+            self._last_bids,
+            sees_other_arms,
+        )
         self.players.append(Player(self, agent, seat))
         hooks = self.players[-1].hooks
-        return Bidder.of(game, agent.spite, hooks, informant, len(self.checkpoints), cases)
+        return Bidder.of(
+            game, agent.spite, hooks, account, side_information, len(self.checkpoints), cases
+        )
 
     def _seed_chance(self, referee: int, seeds: list[int]) -> None:
         self._series.seed = self._series.coin.state = referee
         for bidder, seed in zip(self._bidders, seeds, strict=True):
-            bidder.dice.state = seed ^ referee
+            bidder.stream.state = seed ^ referee
 
-    def bookmark(self) -> Reseat | None:
+    def snapshot(self) -> Reseat | None:
         # All that a built-in holds is in its record, and in an auction it starts the same way
         # whatever its seed. That is not known of a plug-in or of a subclass.
-        if len(self._ledger) or type(self) is not AuctionMatch or self.game.rotation() > 1:
+        if len(self._last_bids) or type(self) is not AuctionMatch or self.game.rotation() > 1:
             return None
         try:
-            backup = Backup(self._series, (BidTree, Heartbeat), _MOST_BACKED_UP)
+            saved = Snapshot(self._series, (BidTree, Heartbeat), _MOST_BACKED_UP)
         except OverflowError:
             return None
 
         def reseat(referee: int, seeds: list[int]) -> None:
-            backup.restore()
+            saved.restore()
             self._seed_chance(referee, seeds)
             for player, seed in zip(self.players, seeds, strict=True):
                 player.fleet.stream.state = seed
@@ -117,9 +141,9 @@ class AuctionMatch(Match, plays=DollarAuction):
         return assessment.Assessor(self.game, self._series, [*map(self._choices, self.players)])
 
     def play(self, until: int) -> None:
-        while (status := series.play(self._series, until)) == series.CRAMPED:
+        while (status := series.play(self._series, until)) == series.OUT_OF_ROOM:
             for bidder in self._bidders:
-                bidder.habits.grow()
+                bidder.frequencies.grow()
         if status != series.DONE:
             raise self.players[status].failure()
 
@@ -127,6 +151,12 @@ class AuctionMatch(Match, plays=DollarAuction):
         return np.array(
             [bidder.cases.tally[PROFIT] / max(self.round, 1) for bidder in self._bidders]
         )
+
+    @property
+    def nash_gap(self) -> float:
+        if self._assessor.is_sampled or not self.round:
+            return super().nash_gap
+        return self._assessor.nash_gap(self.logged)
 
     @property
     def auction(self) -> Trace:
@@ -138,6 +168,9 @@ class AuctionMatch(Match, plays=DollarAuction):
     def arm(self, player: Player) -> str | None:
         """The arm that a player last chose, or None if it answers bid by bid."""
         return None if player.hooks.on_bid else player.arms.names[player.fleet.chosen[0]]
+
+    def stayed_out(self, seat: int) -> bool:
+        return not self._bidders[seat].last
 
     def narrate(self) -> list[str]:
         trace, names = self.auction, [player.name for player in self.players]
@@ -152,17 +185,14 @@ class AuctionMatch(Match, plays=DollarAuction):
             budgets = (f"{n} {b.tree.budget:,}" for n, b in zip(names, self._bidders, strict=True))
             lines.insert(0, f"Budgets: {', '.join(budgets)}")
         if self.game.purse:
-            purses = (f"{each.name} {each.fleet.purse:,}" for each in self.players)
+            purses = (f"{n} {b.account.purse:,}" for n, b in zip(names, self._bidders, strict=True))
             lines.append(f"Left in the purse: {', '.join(purses)}")
         return lines
 
     def reporters(self) -> tuple[dict[str, Any], dict[str, Any]]:
         model, agent = super().reporters()
-        return model | {"moves": _moves}, agent | {
-            "arm": _arm,
-            "bid": functools.partial(_of_last_auction, "bids"),
-            "profit": functools.partial(_of_last_auction, "profits"),
-        }
+        own = {"payoff": _payoff, "arm": _arm, "bid": _bid, "profit": _profit}
+        return model | {"moves": _moves}, agent | own
 
     def log(self) -> MatchLog:
         logged, bidders = self.logged, self._bidders
@@ -172,13 +202,8 @@ class AuctionMatch(Match, plays=DollarAuction):
         estimated = self._assessor.is_sampled or any(each.hooks.on_bid for each in self.players)
         sampled = [0, logged // 2, logged - 1]
         details = {"auctions": self._series.samples[sampled], "auction rounds": rounds[sampled]}
-        for seat, bidder in enumerate(bidders):
-            if self._assessor.players[seat].learns:
-                plays = bidder.cases.history[PLAYS:, :logged]
-                counter = np.min_scalar_type(self.rounds)
-                details[f"arms {seat}"] = (plays[::2] + plays[1::2]).astype(counter)
-                if self.game.rotation() > 1:
-                    details[f"arms {seat}"] = self._by_name(seat, details[f"arms {seat}"])
+        learners = [seat for seat, each in enumerate(self._assessor.players) if each.learns]
+        details |= as_details({seat: self._plays(seat) for seat in learners})
         order = self._series.seating  # So that sums don't depend on the order of the seats.
         return MatchLog(
             seats={
@@ -198,22 +223,44 @@ class AuctionMatch(Match, plays=DollarAuction):
             details=details,
         )
 
-    def _by_name(self, seat: int, plays: Any) -> Any:
-        """Each budget has its own arms. This gives every repetition the same rows."""
-        player = self.players[seat]
+    def _plays(self, seat: int) -> Any:
+        player, tallies = (
+            self.players[seat],
+            self._bidders[seat].cases.history[PLAYS:, : self.logged],
+        )
+        plays = (tallies[::2] + tallies[1::2]).astype(np.min_scalar_type(self.rounds))
+        if self.game.rotation() == 1:
+            return plays
+        # Each budget has its own arms. This gives every repetition the same rows.
         rows = {name: row for row, name in enumerate(player.meta_strategy.arm_names(self.game))}
         spread = np.zeros((len(rows), plays.shape[1]), plays.dtype)
         np.add.at(spread, [rows[name] for name in player.arms.names], plays)
         return spread
 
 
+class _Moves(list[tuple[int, int | str]]):
+    def __deepcopy__(self, memo: object) -> list[tuple[int, int | str]]:
+        """Mesa copies what it collects, and would go through every move."""
+        return list(self)
+
+
 def _moves(match: AuctionMatch) -> list[tuple[int, int | str]]:
-    return match.auction.moves
+    return _Moves(match.auction.moves)
 
 
 def _arm(player: Player) -> str | None:
     return player.model.arm(player)  # type: ignore[no-any-return]
 
 
-def _of_last_auction(field: str, player: Player) -> int:
-    return int(getattr(player.model.auction, field)[player.position])
+def _payoff(player: Player) -> float:
+    return float(
+        player.model._bidders[player.position].cases.tally.item(PROFIT) / player.model.round
+    )
+
+
+def _bid(player: Player) -> int:
+    return int(player.model._bidders[player.position].last)
+
+
+def _profit(player: Player) -> int:
+    return int(player.fleet.outcomes.payoff.item(0))

@@ -7,14 +7,16 @@ import numpy as np
 from ..agents import MetaStrategy, Player, Seat
 from ..scenarios import Congestion, InputError
 from ..scenarios.compiled import Floats
-from ..scenarios.compiled.lanes import padded
-from ..scenarios.congestion import assess_profile, traffic
-from ..scenarios.congestion.convoy import Convoy, best_gains, outcomes_for
-from ..scenarios.congestion.link_feedback import NO_SEGMENTS, Segments
-from ..scenarios.congestion.motives import Motive
-from ..scenarios.congestion.shortest_paths import relative_gap
+from ..scenarios.compiled.simd import padded
+from ..scenarios.congestion import assess_profile
+from ..scenarios.congestion.play import traffic
+from ..scenarios.congestion.play.link_feedback import NO_SEGMENTS, Segments
+from ..scenarios.congestion.play.route_losses import RouteLosses
+from ..scenarios.congestion.play.seat_drivers import SeatDrivers, best_gains, outcomes_for
+from ..scenarios.congestion.solver.shortest_paths import relative_gap
 from ..scenarios.fleet import Fleet
-from .match import Match, MatchLog
+from .match import Match
+from .match_log import MatchLog, as_details
 
 _EXACT_DRIVERS, _EXACT_LINKS = 256, 200
 """The largest game whose Nash gap is computed exactly."""
@@ -55,15 +57,17 @@ class CongestionMatch(Match, plays=Congestion):
         if not line_up:
             raise InputError("a match needs an entrant")
         game = self.game = self.game.seated(len(line_up))
-        network, table, drivers = game.roads.network, game.roads.table, game.arm_set().drivers
+        network, table, drivers = game.solved.network, game.solved.table, game.arm_set().drivers
         weight = network.demand / (drivers * len(line_up))
         self.drivers = int(drivers.sum()) * len(line_up)
         self.slice = max(1, 10_000_000 // (self.drivers + len(table.links)))
         small = self.drivers <= _EXACT_DRIVERS and len(network.costs) <= _EXACT_LINKS
         self._exact = small and bool(np.allclose(weight, weight[0], rtol=1e-9, atol=0))
-        motives = {spite: Motive.of(spite, table, weight) for spite in {e.spite for e in line_up}}
+        losses_by_spite = {
+            spite: RouteLosses.of(spite, table, weight) for spite in {e.spite for e in line_up}
+        }
         self._arms = [game.arm_set(each.arm_choice(game)) for each in line_up]
-        convoys = []
+        all_drivers = []
         for position, (each, arms, seed) in enumerate(zip(line_up, self._arms, seeds, strict=True)):
             feedback = "bandit" if each.side_information == "none" else game.feedback
             segments = Segments.of(arms) if feedback == "links" else NO_SEGMENTS
@@ -72,12 +76,14 @@ class CongestionMatch(Match, plays=Congestion):
             fleet = Fleet.of(arms.counts, self.rounds, seed, outcomes)
             if game.noise:
                 fleet.noise, fleet.taken = game.noise, fleet.chosen.copy()
-            player = Player(self, each, Seat(game, arms, fleet, seed, position))
+            player = Player(self, each, Seat(game, arms, fleet, seed, position, game.seat_state()))
             self.players.append(player)
-            motive, dice = motives[each.spite], seed ^ referee
-            convoys.append(Convoy.of(arms, player.hooks, motive, full, self._exact, dice))
-            convoys[-1].segments = segments
-        self._traffic = traffic.Traffic.of(convoys)
+            route_losses, stray_seed = losses_by_spite[each.spite], seed ^ referee
+            all_drivers.append(
+                SeatDrivers.of(arms, player.hooks, route_losses, full, self._exact, stray_seed)
+            )
+            all_drivers[-1].segments = segments
+        self._traffic = traffic.Traffic.of(all_drivers)
         self._trips = float(network.demand.sum())
         self._marks = set(self.checkpoints.tolist())
         self._starts = set(map(_window_start, self._marks))
@@ -97,7 +103,9 @@ class CongestionMatch(Match, plays=Congestion):
                 self._windows.append(self._totals())
 
     def payoffs(self) -> Floats:
-        return self._per_trip([-convoy.total_cost for convoy in self._traffic.convoys])
+        return self._per_trip(
+            [-seat_drivers.total_cost for seat_drivers in self._traffic.all_drivers]
+        )
 
     @property
     def flows(self) -> Floats:
@@ -107,16 +115,24 @@ class CongestionMatch(Match, plays=Congestion):
     @property
     def mean_cost(self) -> float:
         """The cost of a trip in the last round."""
-        return sum(convoy.cost for convoy in self._traffic.convoys) / self._trips
+        return sum(seat_drivers.cost for seat_drivers in self._traffic.all_drivers) / self._trips
+
+    @property
+    def nash_gap(self) -> float:
+        if not self.round or self.round in self._marks:
+            return super().nash_gap
+        return self._gap(self._windows[0], self._totals(copy=False))[0]
 
     def narrate(self) -> list[str]:
         lines, trips = [], self._trips / len(self.players)
-        for player, arms, convoy in zip(
-            self.players, self._arms, self._traffic.convoys, strict=True
+        for player, arms, seat_drivers in zip(
+            self.players, self._arms, self._traffic.all_drivers, strict=True
         ):
-            takers = zip(arms.names, np.bincount(arms.rank, convoy.takers).tolist(), strict=True)
+            takers = zip(
+                arms.names, np.bincount(arms.rank, seat_drivers.takers).tolist(), strict=True
+            )
             routes = ", ".join(f"{count:,.0f} on the {name}" for name, count in takers if count)
-            lines.append(f"{player.name} pays {convoy.cost / trips:.3f} a trip: {routes}")
+            lines.append(f"{player.name} pays {seat_drivers.cost / trips:.3f} a trip: {routes}")
         return lines
 
     def reporters(self) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -125,18 +141,20 @@ class CongestionMatch(Match, plays=Congestion):
 
     def log(self) -> MatchLog:
         readings = self._readings + ([] if self.round in self._marks else [self._read()])
-        last, convoys = readings[-1], self._traffic.convoys
+        last, all_drivers = readings[-1], self._traffic.all_drivers
         details = {"flows": last.flows.astype(np.float32)}
         for seat, player in enumerate(self.players):
             if player.meta_strategy.learns:
                 takers = [reading.takers[seat] for reading in readings]
-                details[f"arms {seat}"] = np.column_stack(takers).astype(np.float32)
+                details |= as_details({seat: np.column_stack(takers).astype(np.float32)})
         return MatchLog(
             seats={
                 "payoff": last.seats["payoff"],
-                "utility": self._per_trip([-convoy.total_loss for convoy in convoys]),
+                "utility": self._per_trip(
+                    [-seat_drivers.total_loss for seat_drivers in all_drivers]
+                ),
                 "regret": last.seats["regret"],
-                "wins": np.array([convoy.wins / self.round for convoy in convoys]),
+                "wins": np.array([seat_drivers.wins / self.round for seat_drivers in all_drivers]),
             },
             curves={
                 name: np.array([each.curves[name] for each in readings]) for name in last.curves
@@ -158,38 +176,44 @@ class CongestionMatch(Match, plays=Congestion):
         return _Totals(
             state.round,
             state.total_flows.copy(),
-            sum(sorted(convoy.total_cost for convoy in state.convoys)),
+            sum(sorted(seat_drivers.total_cost for seat_drivers in state.all_drivers)),
             state.total_highest,
-            [np.array(convoy.regrets, copy=copy) for convoy in state.convoys],
-            [np.array(convoy.plays, copy=copy) for convoy in state.convoys],
+            [np.array(seat_drivers.regrets, copy=copy) for seat_drivers in state.all_drivers],
+            [np.array(seat_drivers.plays, copy=copy) for seat_drivers in state.all_drivers],
         )
 
-    def _read(self) -> _Reading:
-        then, now, network = self._windows[0], self._totals(copy=False), self.game.roads.network
-        rounds, convoys = now.round - then.round, self._traffic.convoys
-        flows = (now.flows - then.flows) / rounds
-        regrets, gains = zip(*map(best_gains, convoys, then.regrets), strict=True)
+    def _gap(self, then: _Totals, now: _Totals) -> tuple[float, float, list[float]]:
+        """The Nash gap and the mean cost in a window, and each seat's regret over the match."""
+        rounds, seats = now.round - then.round, self._traffic.all_drivers
+        regrets, gains = zip(*map(best_gains, seats, then.regrets), strict=True)
         gap = self._exact_gap(then, now) if self._exact else max(gains) / rounds
         mean_cost = (now.cost - then.cost) / (rounds * self._trips)
+        # Rounding must not turn an exact equilibrium into a tiny gap.
+        return gap if gap > 1e-11 * mean_cost else 0.0, mean_cost, list(regrets)
+
+    def _read(self) -> _Reading:
+        then, now, network = self._windows[0], self._totals(copy=False), self.game.solved.network
+        rounds, all_drivers = now.round - then.round, self._traffic.all_drivers
+        flows = (now.flows - then.flows) / rounds
+        gap, mean_cost, regrets = self._gap(then, now)
         curves = {
-            # Rounding must not turn an exact equilibrium into a tiny gap.
-            "nash_gap": gap if gap > 1e-11 * mean_cost else 0.0,
+            "nash_gap": gap,
             "relative_gap": relative_gap(network, flows),
             "potential": network.costs.potential(flows),
             "mean_cost": mean_cost,
             "max_cost": (now.highest - then.highest) / rounds,
             "estimated": not self._exact,
         }
-        seats = {"payoff": self.payoffs(), "regret": self._per_trip(list(regrets))}
+        seats = {"payoff": self.payoffs(), "regret": self._per_trip(regrets)}
         takers = [
-            np.bincount(arms.rank, convoy.all_takers).astype(np.float64)
-            for arms, convoy in zip(self._arms, convoys, strict=True)
+            np.bincount(arms.rank, seat_drivers.all_takers).astype(np.float64)
+            for arms, seat_drivers in zip(self._arms, all_drivers, strict=True)
         ]
         return _Reading(curves, seats, flows, takers)
 
     def _exact_gap(self, then: _Totals, now: _Totals) -> float:
-        roads, pairs = self.game.roads, self._arms[0].pair
-        routes = roads.choices.routes
+        solved, pairs = self.game.solved, self._arms[0].pair
+        routes = solved.choices.routes
         counts = np.diff(routes.pair_bounds)[pairs]
         own = routes.pair == pairs[:, None]
         real = np.concatenate([np.arange(padded(count)) < count for count in counts])
@@ -199,4 +223,4 @@ class CongestionMatch(Match, plays=Congestion):
             mixes.append(np.zeros(own.shape))
             mixes[-1][own] = plays[real] / (now.round - then.round)
             spites += [player.meta_strategy.spite] * len(pairs)
-        return assess_profile(roads.network, routes, np.vstack(mixes), spites).nash_gap
+        return assess_profile(solved.network, routes, np.vstack(mixes), spites).nash_gap

@@ -12,9 +12,9 @@ from typing import Any
 from ..agents import MetaStrategy, submissions
 from ..agents.plugins.plugin import RESERVED
 from ..agents.registry import AgentLike, entrant_in
+from ..core.errors import at, unknown
+from ..core.settings import plain_key
 from ..scenarios import InputError, Scenario
-from ..scenarios.errors import at, unknown
-from ..scenarios.settings import plain_key
 from .match import Match
 from .options import Options
 from .tournament import Tournament

@@ -8,8 +8,8 @@ from typing import Any
 from ..agents import MetaStrategy
 from ..agents.plugins import pickling
 from ..agents.plugins.plugin import Plugin
+from ..core.errors import at
 from ..scenarios import Scenario
-from ..scenarios.errors import at
 from .jobs import Plan
 from .software import built_in_digest, engine_digest, installed_digest, source_digest, versions
 

@@ -1,14 +1,14 @@
 """The flow on each link in a network's matches, as a table."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
 from ..scenarios.compiled import Longs
 from ..scenarios.congestion.costs import Costs
-from .match import MatchLog
+from ..scenarios.congestion.facts import NetworkFacts
+from .match_log import MatchLog
 
 MOST_ROWS = 200_000
 """As many as a network may have links, so one line-up's table is always whole."""
@@ -19,28 +19,26 @@ def links_kept(line_ups: int) -> int:
 
 
 def link_flows(
-    facts: Mapping[str, Any], line_ups: int, logs: Iterable[tuple[Longs, Longs, MatchLog]]
+    facts: NetworkFacts, line_ups: int, logs: Iterable[tuple[Longs, Longs, MatchLog]]
 ) -> pd.DataFrame:
     """A row for each line-up's `place` and each link, or each of the equilibrium's busiest."""
-    network = facts["map"]
-    settled = np.array(network["equilibrium_flows"])
+    network = facts.map
+    settled = np.array(network.equilibrium_flows)
     links = np.sort(np.argsort(-settled, kind="stable")[: links_kept(line_ups)])
     flows, matches = np.zeros((line_ups, len(links))), np.zeros((line_ups, 1))
     for places, _, log in logs:
         np.add.at(flows, places, log.details["flows"][:, links])
         np.add.at(matches, places, 1)
     flows /= matches
-    costs, optimal = np.full(flows.shape, np.nan), np.full(len(links), np.nan)
-    if known := facts.get("links"):  # An older store has neither the costs nor the optimum.
-        functions = Costs(**{name: np.array(each)[links] for name, each in known["costs"].items()})
-        costs = np.array([functions.at(row) for row in flows])
-        optimal = np.array(known["optimal_flows"])[links]
-    nodes = np.array(network["nodes"], object)
+    functions = Costs(**{name: np.array(each)[links] for name, each in facts.links.costs.items()})
+    costs = np.array([functions.at(row) for row in flows])
+    optimal = np.array(facts.links.optimal_flows)[links]
+    nodes = np.array(network.nodes, object)
     return pd.DataFrame(
         {
             "place": np.arange(line_ups).repeat(len(links)),
-            "source": np.tile(nodes[network["tails"]][links], line_ups),
-            "target": np.tile(nodes[network["heads"]][links], line_ups),
+            "source": np.tile(nodes[network.tails][links], line_ups),
+            "target": np.tile(nodes[network.heads][links], line_ups),
             "flow": flows.ravel(),
             "cost": costs.ravel(),
             "equilibrium_flow": np.tile(settled[links], line_ups),

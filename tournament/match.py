@@ -1,12 +1,14 @@
 """A match: a Mesa model in which a line-up plays a scenario for some rounds."""
 
 import abc
+import bisect
 import contextlib
 import functools
 import importlib.metadata
 import itertools
+import secrets
 from collections.abc import Callable, Iterator, Sequence
-from typing import Annotated, Any, ClassVar, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import mesa
 import numpy as np
@@ -15,9 +17,11 @@ from numpy.typing import NDArray
 
 from ..agents import MetaStrategy, Player, entrant
 from ..agents.registry import AgentLike
+from ..core.settings import Settings, Share, Whole
 from ..scenarios import InputError, Scenario
 from ..scenarios.compiled import Floats, Longs
-from ..scenarios.settings import Settings, Share, Whole
+from .match_log import MatchLog, as_details, plays_in
+from .mesa_clock import collector, is_past_tick, set_clock
 from .seeds import match_seeds
 
 MOST_ROUNDS = 1_000_000_000
@@ -31,19 +35,6 @@ class _Terms(Settings):
     seed: Whole
     repetition: Annotated[Whole, pydantic.Field(ge=0)]
     stop_chance: Share
-
-
-class MatchLog(NamedTuple):
-    """What a match leaves behind. Each number is a mean per round, and NaN where it is unknown."""
-
-    seats: dict[str, NDArray[Any]]
-    """A number for each seat. There is always a payoff, a utility and a regret."""
-    curves: dict[str, NDArray[Any]]
-    """A number for each checkpoint. There is always a nash_gap."""
-    seat_curves: dict[str, NDArray[Any]]
-    """A number for each seat and checkpoint."""
-    details: dict[str, NDArray[Any]]
-    """Whatever else the game keeps."""
 
 
 @functools.cache
@@ -102,11 +93,12 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
         game: Scenario,
         entrants: Sequence[AgentLike],
         rounds: int | None = None,
-        seed: int = 1,
+        seed: int | None = 1,
         repetition: int = 0,
         stop_chance: float = 0.0,
     ) -> None:
         rounds = game.rounds if rounds is None else rounds
+        seed = secrets.randbits(63) if seed is None else seed  # As in any Mesa model.
         terms = _Terms(rounds=rounds, seed=seed, repetition=repetition, stop_chance=stop_chance)
         self.rounds, seed, repetition = terms.rounds, terms.seed, terms.repetition
         line_up = [entrant(each) for each in entrants]
@@ -141,7 +133,7 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
         Seating takes as long as thousands of rounds, so a tournament does it once for several.
         """
         second = list(itertools.islice(repetitions, 1))
-        reseat = self.bookmark() if second else None
+        reseat = self.snapshot() if second else None
         yield self
         if reseat:
             names = [each.name for each in self.players]
@@ -153,7 +145,7 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
                 reseat(referee, seeds)
                 yield self
 
-    def bookmark(self) -> Reseat | None:
+    def snapshot(self) -> Reseat | None:
         """A way back to this unplayed state. A game that draws from `rng` must not offer one."""
         return None
 
@@ -186,13 +178,17 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
             filled[..., :reached] = curve[..., :reached]
             return filled
 
-        mixes = {name: fill(each) for name, each in log.details.items() if name.startswith("arms ")}
+        mixes = as_details({seat: fill(each) for seat, each in plays_in(log.details).items()})
         return MatchLog(
             log.seats | {"rounds": np.full(len(self.players), float(self.length))},
             {name: fill(curve) for name, curve in log.curves.items()},
             {name: fill(curve) for name, curve in log.seat_curves.items()},
             log.details | mixes,
         )
+
+    def stayed_out(self, seat: int) -> bool:
+        """Whether a seat took no part in the last round, so that it could not win."""
+        return False
 
     def narrate(self) -> list[str]:
         """The last round, in a few lines."""
@@ -206,18 +202,27 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
             self.play(until)
             self.round = until
         self.running = self.round < self.length
+        set_clock(self, self.round)
         return self
 
     def step(self) -> None:
         """Play one round, and add it to the data collector."""
-        if self.round < self.length:
+        if self.round < self.length and not is_past_tick(self, self.round):
             self.advance(1)
             self.datacollector.collect(self)
+        elif self.running:
+            set_clock(self, self.round)
+
+    def deregister_agent(self, agent: mesa.Agent) -> None:
+        """A match can't go on with an empty seat, so to remove a player ends it."""
+        super().deregister_agent(agent)
+        if isinstance(agent, Player):
+            self.length, self.running = self.round, False
 
     @property
     def logged(self) -> int:
         """How many checkpoints the curves have reached, counting one that is under way."""
-        return int(self.checkpoints.searchsorted(self.round)) + 1
+        return bisect.bisect_left(self.checkpoints.data, self.round) + 1
 
     @property
     def nash_gap(self) -> float:
@@ -230,7 +235,7 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
 
     @functools.cached_property
     def datacollector(self) -> mesa.DataCollector:
-        return mesa.DataCollector(*self.reporters())
+        return collector(*self.reporters())
 
     def close(self) -> None:
         """Unload any plug-ins, and free the match's memory without waiting for the collector."""

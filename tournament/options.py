@@ -6,8 +6,8 @@ import pydantic
 
 from ..agents import MetaStrategy
 from ..agents.plugins.plugin import Plugin
+from ..core.settings import Positive, Settings, Share, Whole
 from ..scenarios import InputError, Scenario
-from ..scenarios.settings import Positive, Settings, Share, Whole
 from .match import Rounds
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .match import MatchLog
+from .match_log import MatchLog
 
 
 class Packed(NamedTuple):

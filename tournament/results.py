@@ -15,13 +15,15 @@ import pydantic
 from numpy.typing import NDArray
 
 from ..agents import Fault
-from ..scenarios import InputError
+from ..core.errors import unknown
+from ..scenarios import Congestion, InputError
 from ..scenarios.auction import Trace
 from ..scenarios.compiled import Longs
-from ..scenarios.errors import unknown
+from ..scenarios.congestion.facts import NetworkFacts
 from .averages import Measures, averages
 from .link_flows import link_flows
-from .match import MatchLog, checkpoints
+from .match import checkpoints
+from .match_log import MatchLog, as_details, plays_in
 from .packing import unpack
 from .schedule import LineUp, label, possible
 from .store import Store, StoredLineUp
@@ -54,6 +56,11 @@ class Setup(pydantic.BaseModel):
     """For each entrant that is one, the class's folder or .zip, and its student."""
     secret_seed: bool = False
     """Whether the seed was drawn, and must be kept from those who hand in the agents."""
+
+    @functools.cached_property
+    def network(self) -> NetworkFacts | None:
+        """The facts of a network, if that is what was played."""
+        return NetworkFacts(**self.facts) if self.game == Congestion.table else None
 
 
 class Design(NamedTuple):
@@ -200,9 +207,9 @@ class Results:
 
         A table that would pass 200,000 rows keeps the links that are busiest at the equilibrium.
         """
-        if "map" not in self.setup.facts:
+        if not self.setup.network:
             raise InputError(f"only a network has flows, and this run is of {self.setup.title}")
-        table = link_flows(self.setup.facts, len(self._line_ups), self._logs(self._line_ups))
+        table = link_flows(self.setup.network, len(self._line_ups), self._logs(self._line_ups))
         return self._named(table, self._line_ups)
 
     def arm_mixes(self, *line_up: str) -> pd.DataFrame:
@@ -228,9 +235,9 @@ class Results:
         stored = self.stored(line_up)
         sums: dict[str, Any] = {}
         for _, _, log in self._logs([stored]):
-            for name, rows in log.details.items():
-                if name.startswith("arms "):  # A match that stopped early keeps its last counts.
-                    rows = np.fmax.accumulate(rows, axis=-1)
+            # A match that stopped early keeps its last counts.
+            plays = {k: np.fmax.accumulate(v, axis=-1) for k, v in plays_in(log.details).items()}
+            for name, rows in (log.details | as_details(plays)).items():
                 # A sample auction is not a quantity.
                 if name != "auctions":
                     sums[name] = sums.get(name, 0) + rows.sum(axis=0, dtype=np.float64)
@@ -305,7 +312,7 @@ class Results:
 
 
 def _arm_shares(seat: int, log: MatchLog) -> Measures:
-    if (plays := log.details.get(f"arms {seat}")) is None:
+    if (plays := plays_in(log.details).get(seat)) is None:
         return {}
     rounds = plays.sum(axis=1, keepdims=True)
     return {"share": plays / np.where(rounds > 0, rounds, np.nan)}

@@ -14,11 +14,11 @@ import numpy as np
 
 from ..agents import FaultError
 from ..agents.plugins.plugin import Plugin
-from ..scenarios.errors import printable
+from ..core.errors import printable
 from .identities import EVERY_MATCH, Identity, hashed
 from .inputs import EDITED, SERVER, Input, Inputs, current, merged
 from .jobs import Job, Plan
-from .match import MatchLog
+from .match_log import MatchLog
 from .packing import unpack
 from .schedule import LineUp
 from .store import Store, StoredLineUp

@@ -16,9 +16,9 @@ from ..agents import MetaStrategy, entrant
 from ..agents.plugins.plugin import Plugin
 from ..agents.plugins.submissions import as_they_stand, submission_of
 from ..agents.registry import AgentLike
+from ..core.errors import unknown
+from ..core.settings import relative
 from ..scenarios import InputError, Scenario
-from ..scenarios.errors import unknown
-from ..scenarios.settings import relative
 from .identities import Identity, identities, settings_hash
 from .jobs import Plan
 from .match import Match

@@ -7,13 +7,14 @@ import inspect
 import types
 from typing import Any, ClassVar
 
-from ...scenarios import DollarAuction, InputError, Scenario
+from ...scenarios import InputError, Scenario
 from ...scenarios.compiled import Record
 from ...scenarios.compiled.heartbeat import HEARTBEAT
-from ..base import Chooser, MetaStrategy, Seat, label
+from ..base import Chooser, MetaStrategy, label
 from ..faults import fault_from
 from ..generators import seed_globals
 from ..player import SCOPES
+from ..seat import Seat
 from . import pickling
 from .imports import Scope
 from .python_agents import BiddingFunction, ChoosingClass, Driver
@@ -91,7 +92,7 @@ class Plugin(Chooser):
         code = functools.partial(agent, **settings) if settings else agent
         if inspect.isclass(agent):
             return ChoosingClass(**common, code=code)
-        if isinstance(game, DollarAuction):
+        if game.function == "bid":
             return BiddingFunction(**common, code=code)
         return ChoosingClass(**common, code=functools.partial(Driver, function=code))
 

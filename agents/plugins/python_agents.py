@@ -10,14 +10,15 @@ import numpy as np
 
 from ...scenarios.auction import DollarAuction
 from ...scenarios.auction.strategies import read_bid
-from ...scenarios.base import SideInformation
+from ...scenarios.base import InformationRule
 from ...scenarios.compiled.heartbeat import CALLS, HEARTBEAT
 from ...scenarios.congestion.arms import RouteArms
 from ...scenarios.fleet import Fleet, Hooks
-from ..base import Chooser, Seat
+from ..base import Chooser
+from ..callbacks import Callbacks
 from ..faults import IllegalMoveError
 from ..generators import seed_globals
-from .callbacks import Callbacks
+from ..seat import Seat
 from .imports import Scope
 from .views import FeedbackView, History, RouteView, SeatView, Trips, View
 
@@ -36,7 +37,7 @@ class PythonAgent(Chooser):
     def learners(self, seat: Seat) -> Callbacks:
         # Once more, since a library may draw numbers when it is first imported.
         seed_globals(seat.seed)
-        return Callbacks(seat.fleet, self.scope)
+        return Callbacks(seat.fleet, self.scope.alone if self.scope else None)
 
     @property
     def is_built_in(self) -> bool:
@@ -51,9 +52,9 @@ class BiddingFunction(PythonAgent):
     def connect(self, seat: Seat) -> Hooks:
         game, fleet, state, function = seat.game, seat.fleet, self.learners(seat), self.code
         assert isinstance(game, DollarAuction)
-        assert seat.ledger is not None
+        assert seat.last_bids is not None
         stake, budget, rounds = game.stake, game.budget, fleet.rounds
-        history = History(seat.ledger, lambda: fleet.round, seat.position, game)
+        history = History(seat.last_bids, lambda: fleet.round, seat.position, game)
         rng, new = np.random.default_rng(seat.seed), tuple.__new__
         memory: dict[Any, Any] = {}
 
@@ -84,7 +85,7 @@ class ChoosingClass(PythonAgent):
     """A class with `choose()` and `learn(feedback)`, of which each learner gets an instance."""
 
     @property
-    def side_information(self) -> SideInformation:
+    def side_information(self) -> InformationRule:
         return "trace"
 
     def connect(self, seat: Seat) -> Hooks:
@@ -171,7 +172,7 @@ def _members(bits: bytes) -> list[int]:
 def _feedback(fleet: Fleet, links: Callable[[int], Any]) -> Iterator[FeedbackView]:
     """Each learner's. Those who share a slot share one, which is why it is read-only."""
     outcomes = fleet.outcomes
-    stride, seen, bounds = outcomes.stride, outcomes.sightings, outcomes.bounds.data
+    stride, seen, bounds = outcomes.stride, outcomes.observations, outcomes.bounds.data
     made: dict[int, FeedbackView] = {}
     for learner, (first, arm) in enumerate(zip(outcomes.slot.data, fleet.taken.data, strict=True)):
         slot = first + stride * arm

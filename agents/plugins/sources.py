@@ -16,9 +16,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any, Self
 
+from ...core.errors import InputError
+from ...core.settings import relative
 from ...scenarios.compiled.heartbeat import HEARTBEAT
-from ...scenarios.errors import InputError
-from ...scenarios.settings import relative
 from ..base import MetaStrategy
 from . import pickling
 from .imports import KEPT, Scope

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any, Self
 
-from ...scenarios.settings import relative
+from ...core.settings import relative
 from .imports import Scope
 from .installed import is_library
 from .sources import Files, Source, digest_of, run_file, unpack_for

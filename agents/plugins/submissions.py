@@ -8,8 +8,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
+from ...core.errors import at
 from ...scenarios import InputError
-from ...scenarios.errors import at
 from ..base import MetaStrategy
 from .archives import Tree, list_files, list_zip
 from .course_exports import by_student, is_export

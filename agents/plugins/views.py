@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, NoReturn, overload
 import numpy as np
 
 from ...scenarios.auction import DollarAuction
-from ...scenarios.auction.trace import settle
+from ...scenarios.auction.trace import profit_of
 from ...scenarios.compiled import Shorts2
 
 
@@ -36,9 +36,14 @@ class History(Sequence[Past]):
     __slots__ = ("_game", "_ledger", "_length", "_position", "_spent")
 
     def __init__(
-        self, ledger: Shorts2, length: Callable[[], int], position: int, game: DollarAuction
+        self, last_bids: Shorts2, length: Callable[[], int], position: int, game: DollarAuction
     ) -> None:
-        self._ledger, self._length, self._position, self._game = ledger, length, position, game
+        self._last_bids, self._length, self._position, self._game = (
+            last_bids,
+            length,
+            position,
+            game,
+        )
         self._spent = 0, 0
 
     def __len__(self) -> int:
@@ -59,13 +64,15 @@ class History(Sequence[Past]):
         return f"<History of {len(self)} auctions>"
 
     def _past(self, row: int) -> Past:
-        starter, *bids = self._ledger[row].tolist()
-        payoff = settle(self._game.stake, bids, bids[self._position], self._game.payment == "all")
+        starter, *bids = self._last_bids[row].tolist()
+        payoff = profit_of(
+            self._game.stake, bids, bids[self._position], self._game.payment == "all"
+        )
         mine = bids.pop(self._position)
         return Past(mine, max(bids), mine > max(bids), payoff, starter == self._position)
 
     def _started(self, row: int) -> bool:
-        return bool(self._ledger.item(row, 0) == self._position)
+        return bool(self._last_bids.item(row, 0) == self._position)
 
     def _purse(self) -> int | None:
         if self._game.purse is None:

@@ -87,7 +87,7 @@ def _induction(scale: int) -> Work:
 def _routes(network: str, routes: int) -> Work:
     game = Congestion(network=network, routes=routes)
     _ = game.equilibrium
-    return Work(lambda: game.roads.table)
+    return Work(lambda: game.solved.table)
 
 
 FEATURES: dict[str, Feature] = {

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import pydantic
 
-from ...scenarios.errors import InputError, unknown
-from ...scenarios.settings import Positive, Real, Settings, Whole
+from ...core.errors import InputError, unknown
+from ...core.settings import Positive, Real, Settings, Whole
 from .. import sheets
 from ..leaderboard import BoardLike, Leaderboard, board_of
 from ..ratings.evolution import fixation, scaled
 from ..report import Chart, Line, heatmap, lines
-from ..report.looks import DISTINCT, GREY, Look
+from ..report.styles import DISTINCT, GREY, Style
 from ..sheets import Column, Sheet
 from ..study import Study
 from .dynamics import moran, replicator
@@ -192,7 +192,7 @@ class Evolution(Study):
         series = [Line(name, path.index, path[name]) for name in named]
         if rest := len(peaks) - len(named):
             others = path.drop(columns=named).sum(axis=1)
-            series.append(Line(f"{rest:,} more, together", path.index, others, look=Look(GREY)))
+            series.append(Line(f"{rest:,} more, together", path.index, others, style=Style(GREY)))
         return lines(
             series, title=title, x="Generation", y="Share of the population", reading=reading
         )

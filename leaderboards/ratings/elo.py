@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from ...core.errors import InputError
 from ...scenarios.compiled import Floats
-from ...scenarios.errors import InputError
 from .matrices import one_thread, square
 
 

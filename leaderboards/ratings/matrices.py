@@ -8,8 +8,8 @@ import numpy as np
 import threadpoolctl
 from numpy.typing import ArrayLike
 
+from ...core.errors import InputError
 from ...scenarios.compiled import Floats2
-from ...scenarios.errors import InputError
 
 _libraries = functools.cache(threadpoolctl.ThreadpoolController)
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import vl_convert
 
-from ...scenarios.errors import InputError
-from .looks import theme
+from ...core.errors import InputError
 from .specs import Spec, safe_title, shown
+from .styles import theme
 
 FORMATS = ("svg", "png", "pdf")
 

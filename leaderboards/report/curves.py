@@ -14,18 +14,18 @@ from ...tournament.schedule import LineUp, label
 from . import theory
 from .chart import Chart
 from .line_charts import Line, lines
-from .looks import DISTINCT, Look
+from .styles import DISTINCT, Style
 
 _ROUNDS = "Rounds played, T"
-_TOGETHER = Look("#7a68c9")
+_TOGETHER = Style("#7a68c9")
 """For what belongs to a whole line-up, and to no entrant."""
 
 
 class Curves:
     """The curves of some line-ups. Each chart is None where there is nothing to draw."""
 
-    def __init__(self, results: Results, looks: Mapping[str, Look]) -> None:
-        self.setup, self._looks, self._results = results.setup, looks, results
+    def __init__(self, results: Results, styles: Mapping[str, Style]) -> None:
+        self.setup, self._styles, self._results = results.setup, styles, results
         self._rounds = checkpoints(self.setup.options["rounds"]).astype(np.float64)
         self._line_ups = collections.defaultdict(list)
         for each in results.line_ups:
@@ -49,19 +49,21 @@ class Curves:
         for line in series:
             if (bound := theory.bound(self.setup, line.name, self._rounds)) is not None:
                 name = f"Corollary 3: {line.name}"
-                guides.append(Line(name, self._rounds, bound, look=line.look, guide=True))
+                guides.append(Line(name, self._rounds, bound, style=line.style, guide=True))
         reading = (
             "What the best fixed arm would have added, where known, so a learner's should fall"
         )
         return self._chart(series, guides, "Regret", "Regret", reading, line_up)
 
     def cost(self, names: Sequence[str], line_up: LineUp | None) -> Chart | None:
-        series, facts = self._together("mean_cost", "All drivers", names, line_up), self.setup.facts
-        guides = [
-            Line(name.title(), self._rounds, facts[f"{name}_cost"], guide=True)
-            for name in ("equilibrium", "optimum")
-            if f"{name}_cost" in facts
-        ]
+        series, facts = (
+            self._together("mean_cost", "All drivers", names, line_up),
+            self.setup.network,
+        )
+        costs = (
+            {"Equilibrium": facts.equilibrium_cost, "Optimum": facts.optimum_cost} if facts else {}
+        )
+        guides = [Line(name, self._rounds, cost, guide=True) for name, cost in costs.items()]
         reading = (
             "A small Nash gap is not a small cost: an equilibrium can cost more than the optimum"
         )
@@ -95,23 +97,23 @@ class Curves:
         self, measure: str, title: str, names: Sequence[str], line_up: LineUp | None
     ) -> list[Line]:
         """A measure of whole line-ups: of one, or as a mean over those of each entrant."""
-        groups = [(name, self._looks[name], self._line_ups[name]) for name in names]
+        groups = [(name, self._styles[name], self._line_ups[name]) for name in names]
         return [
             line
-            for name, look, line_ups in ([(title, _TOGETHER, [line_up])] if line_up else groups)
-            for line in self._line(self._shared, measure, name, look, line_ups)
+            for name, style, line_ups in ([(title, _TOGETHER, [line_up])] if line_up else groups)
+            for line in self._line(self._shared, measure, name, style, line_ups)
         ]
 
     def _entrant(self, measure: str, name: str, line_up: LineUp | None) -> list[Line]:
         line_ups = [line_up] if line_up else self._line_ups[name]
-        return self._line(self._own, measure, name, self._looks[name], line_ups, name)
+        return self._line(self._own, measure, name, self._styles[name], line_ups, name)
 
     def _line(
         self,
         table: "_Table",
         measure: str,
         name: str,
-        look: Look,
+        style: Style,
         line_ups: list[LineUp],
         *key: str,
     ) -> list[Line]:
@@ -131,7 +133,7 @@ class Curves:
         margin = special.stdtrit(freedom, 0.975) * np.sqrt(variance) / counts.sum()
         estimated = measure == "nash_gap" and bool((table.get("estimated", keys) > 0).any())
         return [
-            Line(name, self._rounds, mean, mean - margin, mean + margin, look, False, estimated)
+            Line(name, self._rounds, mean, mean - margin, mean + margin, style, False, estimated)
         ]
 
 

@@ -8,20 +8,23 @@ import pandas as pd
 from ...tournament.results import Setup
 from .chart import Chart
 from .heatmaps import heatmap
-from .looks import Look
 from .specs import Spec, categories, columns, labels, numbers, quantity, shown
+from .styles import Style
 
 MOST_SCORES = 60
 
 
-def scores(ranked: pd.DataFrame, setup: Setup, looks: Mapping[str, Look]) -> Chart:
+def scores(ranked: pd.DataFrame, setup: Setup, styles: Mapping[str, Style]) -> Chart:
     top = ranked.head(MOST_SCORES)
     places = list(range(len(top)))
     data = columns({"row": places} | {key: numbers(top[key]) for key in ("score", "low", "high")})
     data["transform"].append({"calculate": "rows[datum.row]", "as": "Entrant"})
 
     def by_entrant(part: str) -> Spec:
-        scale = {"domain": places, "range": [getattr(looks[name], part) for name in top["entrant"]]}
+        scale = {
+            "domain": places,
+            "range": [getattr(styles[name], part) for name in top["entrant"]],
+        }
         return {"field": "row", "type": "nominal", "scale": scale, "legend": None}
 
     def across(field: str) -> Spec:

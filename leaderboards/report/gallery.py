@@ -4,23 +4,21 @@ import functools
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from ...scenarios.errors import InputError, unknown
+from ...core.errors import InputError, unknown
 from ...tournament.match import checkpoints
+from ...tournament.match_log import plays_in
 from ...tournament.schedule import LineUp, label
+from ..board import Board
 from ..files import slug
 from . import field, play
 from .chart import FORMATS, Chart
 from .curves import Curves
-from .looks import DISTINCT, Look
 from .maps import Map
-
-if TYPE_CHECKING:
-    from ..leaderboard import Leaderboard
+from .styles import DISTINCT, Style
 
 MOST_PAIRED = 200
 """The heatmap's entrants."""
@@ -33,12 +31,12 @@ NAMES = ("scores", "payoffs", "nash-gap", "regret", "cost", "map", "arms", *_AUC
 class Gallery:
     """The charts of a leaderboard, by name: those of the whole field, and each line-up's."""
 
-    def __init__(self, board: "Leaderboard") -> None:
+    def __init__(self, board: Board) -> None:
         self.board, self._results, self._setup = board, board.results, board.results.setup
         # By the roster, so that another ranking, or leaving some out, changes nobody's colour.
-        self.looks = {name: Look.number(n) for n, name in enumerate(self._setup.entrants)}
+        self.styles = {name: Style.number(n) for n, name in enumerate(self._setup.entrants)}
         self.places = {name: place for place, name in enumerate(board.ranked["entrant"])}
-        self._map = Map(self._setup.facts["map"]) if "map" in self._setup.facts else None
+        self._map = Map(self._setup.network.map) if self._setup.network else None
 
     @functools.cached_property
     def pairs(self) -> pd.DataFrame:
@@ -60,18 +58,18 @@ class Gallery:
         if not self.places:
             return {}
         charts = {
-            "scores": field.scores(self.board.ranked, self._setup, self.looks),
+            "scores": field.scores(self.board.ranked, self._setup, self.styles),
             "payoffs": field.payoffs(self.pairs, len(self.places), self._setup),
         }
         if len(self.board.line_ups) > 1:
             leaders = list(self.places)[:DISTINCT]
             theirs = [each for each in self.board.line_ups if not set(each).isdisjoint(leaders)]
-            charts |= _over_time(Curves(self._results.only(theirs), self.looks), leaders, None)
+            charts |= _over_time(Curves(self._results.only(theirs), self.styles), leaders, None)
         return charts
 
     def line_ups(self, line_ups: Sequence[LineUp]) -> Iterator[tuple[LineUp, dict[str, Chart]]]:
         """Each line-up with its charts. Those of arms are named as "arms NAME"."""
-        curves = Curves(self._results.only(line_ups), self.looks)
+        curves = Curves(self._results.only(line_ups), self.styles)
         rounds = checkpoints(self._setup.options["rounds"])
         for line_up in line_ups:
             names = sorted(set(line_up), key=self.places.__getitem__)
@@ -80,14 +78,13 @@ class Gallery:
             if self._map and "flows" in details:
                 charts["map"] = self._map.chart(details["flows"])
             for name in names:
-                keys = (f"arms {seat}" for seat, each in enumerate(line_up) if each == name)
-                if plays := [details[key] for key in keys if key in details]:
-                    look, arms = self.looks[name], self._setup.arms[name]
-                    charts[f"arms {name}"] = play.arms(name, look, arms, np.mean(plays, 0), rounds)
+                if plays := [v for seat, v in plays_in(details).items() if line_up[seat] == name]:
+                    style, arms = self.styles[name], self._setup.arms[name]
+                    charts[f"arms {name}"] = play.arms(name, style, arms, np.mean(plays, 0), rounds)
             samples = list(self._results.samples(*line_up).items())
             keys_left = _AUCTIONS[: len(samples) - 1] + _AUCTIONS[-1:]
             for key, (played, trace) in zip(keys_left, samples, strict=False):
-                charts[key] = play.auction(trace, played, line_up, self.looks)
+                charts[key] = play.auction(trace, played, line_up, self.styles)
             yield line_up, charts
 
     def chart(self, name: str, *line_up: str) -> Chart:

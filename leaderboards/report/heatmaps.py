@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from ...scenarios.errors import InputError
+from ...core.errors import InputError
 from .chart import Chart
 from .specs import Spec, categories, columns, labels, numbers, safe_title
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...core.errors import InputError
 from ...scenarios.compiled import Floats2
-from ...scenarios.errors import InputError
 from .chart import Chart
-from .looks import GREY, LONGEST_LABEL, Look
 from .specs import Spec, columns, labels, numbers, quantity
+from .styles import GREY, LONGEST_LABEL, Style
 
 _GUIDE_DASHES = ([5, 3], [1.5, 2.5], [7, 2, 2, 2])
 _MOST_MARKS = 60
@@ -30,7 +30,7 @@ class Line(NamedTuple):
     low: ArrayLike = math.nan
     high: ArrayLike = math.nan
     """The edges of its band."""
-    look: Look | None = None
+    style: Style | None = None
     """By default, the next colour and shape."""
     guide: bool = False
     """Whether it is a reference, such as a bound, which is dashed and has no marks."""
@@ -134,9 +134,9 @@ def _legend(names: list[str]) -> Spec:
 def _layers(series: list[Line], legend: Spec, steps: bool) -> list[Spec]:
     colours, shapes, dashes, guides = [], [], [], 0
     for index, each in enumerate(series):
-        look = each.look or (Look(GREY) if each.guide else Look.number(index - guides))
-        colours.append(look.colour)
-        shapes.append("M-1.8,0H1.8" if each.guide else look.shape)
+        style = each.style or (Style(GREY) if each.guide else Style.number(index - guides))
+        colours.append(style.colour)
+        shapes.append("M-1.8,0H1.8" if each.guide else style.shape)
         dashes.append(_GUIDE_DASHES[guides % len(_GUIDE_DASHES)] if each.guide else [1, 0])
         guides += each.guide
 

@@ -1,13 +1,13 @@
 """A network, coloured by its load."""
 
 import functools
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from ...scenarios.compiled import Floats, Floats2, Longs
+from ...scenarios.congestion.facts import NetworkMap
 from .chart import Chart
 from .heatmaps import heatmap
 from .layout import lay_out
@@ -22,25 +22,25 @@ _UNIT = "Load (trips per round)"
 
 
 class Map:
-    """Draws the `map` in a congestion game's facts. A large network keeps its busiest links."""
+    """Draws a network. A large one keeps its busiest links."""
 
-    def __init__(self, facts: dict[str, Any]) -> None:
-        self._facts, self._equilibrium = facts, np.array(facts["equilibrium_flows"])
-        self._ends = np.array([facts["tails"], facts["heads"]])
+    def __init__(self, facts: NetworkMap) -> None:
+        self._facts, self._equilibrium = facts, np.array(facts.equilibrium_flows)
+        self._ends = np.array([facts.tails, facts.heads])
 
     @functools.cached_property
     def _positions(self) -> Floats2:
         """With the longer side from 0 to 1."""
-        given = np.array(self._facts["positions"] or [[0, 0]], np.float64)
+        given = np.array(self._facts.positions or [[0, 0]], np.float64)
         if not np.isfinite(given).all() or not np.ptp(given, axis=0).any():
-            given = lay_out(len(self._facts["nodes"]), self._ends)
+            given = lay_out(len(self._facts.nodes), self._ends)
         return np.asarray((given - given.min(axis=0)) / (np.ptp(given, axis=0).max() or 1))
 
     def chart(self, flows: Floats) -> Chart:
-        if self._facts["resources"]:
+        if self._facts.resources:
             return self._resources(flows)
         links = np.argsort(flows, kind="stable")[-MOST_LINKS:]
-        ends, nodes = self._ends[:, links], self._facts["nodes"]
+        ends, nodes = self._ends[:, links], self._facts.nodes
         load: Spec = {"field": "load", "type": "quantitative"}
         most = float(flows.max()) or 1
         colours = {"range": ["#9db4c9", "#e6b422", "#d1341f"], "interpolate": "lab"}
@@ -98,12 +98,12 @@ class Map:
         some = f", for the busiest {len(links):,} of {len(flows):,}" * (len(links) < len(flows))
         reading = "Redder links carried more in the last tenth of play; traffic keeps right"
         reading += ", arrows mark one-way links" * bool(one_way.any())
-        made_up = ", and the layout is schematic" * (self._facts["positions"] is None)
+        made_up = ", and the layout is schematic" * (self._facts.positions is None)
         return Chart(f"Load on each link{some}", f"{reading}{made_up}.", spec)
 
     def _one_way(self, ends: Longs) -> NDArray[np.bool_]:
         """Whether each link has none that runs the other way, be that drawn or not."""
-        count = len(self._facts["nodes"])
+        count = len(self._facts.nodes)
         return ~np.isin(ends[1] * count + ends[0], self._ends[0] * count + self._ends[1])
 
     def _named(self, ends: Longs) -> list[int]:
@@ -114,7 +114,7 @@ class Map:
         halves: list[float] = []
         for node in pd.unique(ends.T[::-1][:_BUSIEST_NAMED].ravel()).tolist():
             # Half of a label's width, on a map that is about 360 points across.
-            half = min(3.5 * len(self._facts["nodes"][node]) + 3, 43) / 360
+            half = min(3.5 * len(self._facts.nodes[node]) + 3, 43) / 360
             across, up = abs(self._positions[named] - self._positions[node]).T
             if not ((across < np.add(halves, half)) & (up < 13 / 360)).any():
                 named.append(node)

@@ -7,31 +7,29 @@ import gzip
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
 import vl_convert
 
-from ...scenarios.compiled.jit import cache_folder
+from ...core.cache import cache_folder
 from ...tournament.schedule import label
+from ..board import Board
 from ..files import write_text
 from . import table
 from .chart import Chart
 from .gallery import Gallery
-from .looks import DISTINCT, theme
 from .specs import numbers, shown
-
-if TYPE_CHECKING:
-    from ..leaderboard import Leaderboard
+from .styles import DISTINCT, theme
 
 _ROOM = 30_000_000
 """For the line-ups' charts, in characters before compression."""
 
 
-def page(board: "Leaderboard") -> str:
+def page(board: Board) -> str:
     gallery = Gallery(board)
     return _template("report.html").render(
-        table.context(board, gallery.looks),
+        table.context(board, gallery.styles),
         setup=board.results.setup,
         entrants=len(gallery.places),
         played=board.heading[1],
@@ -43,9 +41,9 @@ def page(board: "Leaderboard") -> str:
     )
 
 
-def notebook_table(board: "Leaderboard") -> str:
+def notebook_table(board: Board) -> str:
     return _template("notebook.html").render(
-        table.context(board, Gallery(board).looks),
+        table.context(board, Gallery(board).styles),
         title=board.heading[0],
         faults=board.disqualifications,
     )

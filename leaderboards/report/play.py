@@ -10,13 +10,13 @@ from ...scenarios.compiled import Floats2, Longs
 from .chart import Chart
 from .heatmaps import heatmap
 from .line_charts import Line, lines
-from .looks import Look
+from .styles import Style
 
 _MOST_ARMS = 10
 _MOST_BIDS = 500
 
 
-def arms(name: str, look: Look, names: Sequence[str], plays: Floats2, rounds: Longs) -> Chart:
+def arms(name: str, style: Style, names: Sequence[str], plays: Floats2, rounds: Longs) -> Chart:
     """From how often each arm (rows) had been played by each logged round (columns)."""
     fresh = np.diff(plays, prepend=0).clip(min=0)
     totals = fresh.sum(axis=0)
@@ -36,12 +36,12 @@ def arms(name: str, look: Look, names: Sequence[str], plays: Floats2, rounds: Lo
         y="Arm",
         value="Share of choices",
         limits=(0, 1),
-        colour=look.colour,
+        colour=style.colour,
         form=".0%",
     )
 
 
-def auction(trace: Trace, played: int, names: Sequence[str], looks: Mapping[str, Look]) -> Chart:
+def auction(trace: Trace, played: int, names: Sequence[str], styles: Mapping[str, Style]) -> Chart:
     """Each bidder's standing bid, turn by turn, with a mark at each of its own turns."""
     moves, profits, series = trace.moves, trace.profits, []
     for seat, name in enumerate(names):
@@ -54,9 +54,9 @@ def auction(trace: Trace, played: int, names: Sequence[str], looks: Mapping[str,
         if len(turns) > _MOST_BIDS:  # Finer steps than these are too small to see.
             points = points[:, np.linspace(0, len(turns) - 1, _MOST_BIDS).round().astype(int)]
         copy = names[:seat].count(name)
-        look = looks[name]._replace(shape=Look.number(copy).shape) if copy else looks[name]
+        style = styles[name]._replace(shape=Style.number(copy).shape) if copy else styles[name]
         label = f"{name}{f' #{copy + 1}' * bool(copy)}: {profits[seat]:+,}"
-        series.append(Line(label, points[0], points[1], look=look))
+        series.append(Line(label, points[0], points[1], style=style))
     payers = (
         "every bidder pays its" if trace.all_pay or len(names) == 2 else "the top two pay their"
     )

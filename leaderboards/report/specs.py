@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...scenarios.errors import printable
+from ...core.errors import printable
 
 Spec = dict[str, Any]
 

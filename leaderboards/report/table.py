@@ -1,14 +1,12 @@
 """The leaderboard's cells, for the page and for a notebook."""
 
 from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from .. import sheets
+from ..board import Board
 from ..measures import MEASURES, Measure
-from .looks import Look
-
-if TYPE_CHECKING:
-    from ..leaderboard import Leaderboard
+from .styles import Style
 
 
 class Cell(NamedTuple):
@@ -21,7 +19,7 @@ class Cell(NamedTuple):
 class Row(NamedTuple):
     rank: Cell
     name: str
-    look: Look | None
+    style: Style | None
     """None for the baseline."""
     cells: list[Cell]
 
@@ -32,11 +30,11 @@ class Heading(NamedTuple):
     sign: int = 1
 
 
-def context(board: "Leaderboard", looks: Mapping[str, Look]) -> dict[str, Any]:
+def context(board: Board, styles: Mapping[str, Style]) -> dict[str, Any]:
     """What the table's template needs."""
     ranked, columns = board.ranked, _columns(board)
     rows = [
-        Row(Cell(rank, place) if rank else Cell(), name, looks[name], cells)
+        Row(Cell(rank, place) if rank else Cell(), name, styles[name], cells)
         for place, (rank, name, *cells) in enumerate(
             zip(sheets.ranks(ranked).cells, ranked["entrant"], *columns.values(), strict=True)
         )
@@ -47,7 +45,7 @@ def context(board: "Leaderboard", looks: Mapping[str, Look]) -> dict[str, Any]:
     return {"headings": [*columns], "rows": rows, "notes": board.notes}
 
 
-def _columns(board: "Leaderboard") -> dict[Heading, list[Cell]]:
+def _columns(board: Board) -> dict[Heading, list[Cell]]:
     """Those after the entrant's name. One in which nothing is known is left out."""
     ranked = board.ranked
 

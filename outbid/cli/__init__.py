@@ -75,7 +75,7 @@ def main() -> None:
 
 
 def _fail(message: str, status: int) -> None:
-    from ..scenarios.errors import printable
+    from ..core.errors import printable
 
     print("Error:", printable(message), file=sys.stderr)
     sys.exit(status)

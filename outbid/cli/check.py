@@ -26,7 +26,7 @@ def check(
     trust_submissions: TrustSubmissions = False,
 ) -> None:
     """Try agents against the built-ins, and explain their faults. Exits with 1 if there are any."""
-    from ..tournament.checking import check_each
+    from ..checking import check_each
 
     passed = []
     for findings in check_each(path, game, move_timeout, trust_submissions):

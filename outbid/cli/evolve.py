@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .endings import present
+from .exit_status import present
 from .options import Charts, Picture, Run, Seed, Without, given
 
 

@@ -64,8 +64,8 @@ def export(
 
 def _arm_game(source: str, between: tuple[str, str] | None) -> "NormalForm":
     from ..agents.faults import FaultError
+    from ..core.errors import InputError, unknown
     from ..normal_form import NormalForm
-    from ..scenarios.errors import InputError, unknown
     from ..tournament import TournamentFile
 
     file = TournamentFile.read(source)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from . import options
-from .endings import present, resumable
+from .exit_status import present, resumable
 
 
 def fingerprint(

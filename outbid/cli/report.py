@@ -47,7 +47,7 @@ def report(
 
     import outbid
 
-    from ..leaderboards import leftovers
+    from ..leaderboards import stale_files
     from ..leaderboards.report import Gallery
 
     board: outbid.Leaderboard | outbid.CombinedBoard
@@ -71,7 +71,7 @@ def report(
         # These would outlast the next board that is written to the folder around them.
         around, extras = (home, files + pictures) if is_aside else (out, pictures)
         if extras:
-            leftovers.keep_only(board.results, around, extras)
+            stale_files.keep_only(board.results, around, extras)
     if form:
         print(getattr(board, f"to_{form}")(), end="")
     else:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from . import options
-from .endings import played, resumable
+from .exit_status import played, resumable
 
 if TYPE_CHECKING:
     from ..tournament import Results

@@ -32,7 +32,7 @@ def solve(
 
         if not isinstance(file.scenario, Congestion):
             raise InputError(f"{source}: --csv lists a network's links; use --json for this game")
-        for remark in file.scenario.roads.network.remarks:
+        for remark in file.scenario.solved.network.remarks:
             print(remark, file=sys.stderr)
         print(as_csv(file.scenario.solution), end="")
         return
@@ -48,7 +48,7 @@ def solve(
             lines = [facts["note"], "", *lines]
     elif isinstance(file.scenario, Congestion):
         facts, lines = _solve_network(file.scenario)
-        title = f"Congestion on {file.scenario.roads.network.name}"
+        title = f"Congestion on {file.scenario.solved.network.name}"
     else:
         raise InputError(f"{source}: there is no solver for [{file.scenario.table}]")
     print(json.dumps(facts, indent=2) if as_json else "\n".join([title, "", *lines]))
@@ -109,7 +109,7 @@ def _solve_auction(
 
 
 def _solve_network(game: "Congestion") -> tuple[dict[str, Any], list[str]]:
-    network, selfish, best = game.roads.network, game.equilibrium, game.optimum
+    network, selfish, best = game.solved.network, game.equilibrium, game.optimum
     trips = float(network.demand.sum())
     links = game.solution.to_dict("records")
     facts = {

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from . import options
-from .endings import present, resumable
+from .exit_status import present, resumable
 
 
 def sweep(
@@ -39,7 +39,7 @@ def sweep(
     """Play a tournament for each value of a setting, or each pair of values of two."""
     import outbid
 
-    from ..scenarios.settings import plain_key
+    from ..core.settings import plain_key
     from .assignments import assignments, values
 
     grid = {name: values(name, text) for name, text in assignments(settings).items()}

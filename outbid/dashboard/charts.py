@@ -6,34 +6,35 @@ import functools
 import numpy as np
 
 from ..leaderboards.report import Chart, Line, lines
-from ..leaderboards.report.looks import DISTINCT, GREY, Look
 from ..leaderboards.report.maps import Map
 from ..leaderboards.report.play import auction
 from ..leaderboards.report.specs import columns, labels, numbers, quantity
+from ..leaderboards.report.styles import DISTINCT, GREY, Style
 from ..scenarios import Scenario
+from ..scenarios.congestion.facts import NetworkFacts
 from .history import History, Mix
 
 MOST_BARS = 16
 
 
-class Roads:
+class NetworkPicture:
     """What is drawn of a network. It keeps its layout, which is too slow to find at every step."""
 
     def __init__(self, game: Scenario) -> None:
-        self.facts = game.facts()
-        self.map = Map(self.facts["map"])
+        self.facts = NetworkFacts(**game.facts())
+        self.map = Map(self.facts.map)
 
 
-def charts(history: History, game: Scenario, roads: Roads | None) -> list[Chart]:
+def charts(history: History, game: Scenario, picture: NetworkPicture | None) -> list[Chart]:
     """The game itself, the Nash gap, each learner's arms, and the payoffs."""
     seats = list(history.mixes.items())[:DISTINCT]
     fleet = history.flows is not None
-    arms = [_arms(mix, history.labels[seat], Look.number(seat), fleet) for seat, mix in seats]
+    arms = [_arms(mix, history.labels[seat], Style.number(seat), fleet) for seat, mix in seats]
     rounds, points = list(history.points), list(history.points.values())
     over_time = functools.partial(lines, x="Round", log_x=True)
     gaps = [each.nash_gap for each in points]
     gap = over_time(
-        [Line("Nash gap", rounds, gaps, look=Look(GREY), estimated=history.estimated)],
+        [Line("Nash gap", rounds, gaps, style=Style(GREY), estimated=history.estimated)],
         title="Nash gap",
         reading="The gain from playing otherwise: 0 at an equilibrium.",
         y="Gain per round",
@@ -47,19 +48,19 @@ def charts(history: History, game: Scenario, roads: Roads | None) -> list[Chart]
         y=game.unit.capitalize(),
     )
     if history.auction:
-        looks = {name: Look.number(seat) for seat, name in enumerate(history.labels)}
-        bids = auction(history.auction, history.round, history.labels, looks)
+        styles = {name: Style.number(seat) for seat, name in enumerate(history.labels)}
+        bids = auction(history.auction, history.round, history.labels, styles)
         return [dataclasses.replace(bids, title="Bids in the last auction"), gap, *arms, payoff]
-    if roads is None or history.flows is None:
+    if picture is None or history.flows is None:
         return [gap, *arms, payoff]
-    facts, ends = roads.facts, [1, history.round]
-    loads = roads.map.chart(history.flows)
+    facts, ends = picture.facts, [1, history.round]
+    loads = picture.map.chart(history.flows)
     reading = loads.reading.replace("the last tenth of play", "the last round")
     cost = over_time(
         [
-            Line("Played", rounds, [each.mean_cost for each in points], look=Look(GREY)),
-            Line("Equilibrium", ends, facts["equilibrium_cost"], guide=True),
-            Line("Optimum", ends, facts["optimum_cost"], guide=True),
+            Line("Played", rounds, [each.mean_cost for each in points], style=Style(GREY)),
+            Line("Equilibrium", ends, facts.equilibrium_cost, guide=True),
+            Line("Optimum", ends, facts.optimum_cost, guide=True),
         ],
         title="Cost of a trip",
         reading="The mean over all drivers, in recent rounds.",
@@ -68,7 +69,7 @@ def charts(history: History, game: Scenario, roads: Roads | None) -> list[Chart]
     return [dataclasses.replace(loads, reading=reading), gap, *arms, payoff, cost]
 
 
-def _arms(mix: Mix, name: str, look: Look, fleet: bool) -> Chart:
+def _arms(mix: Mix, name: str, style: Style, fleet: bool) -> Chart:
     # In the arms' own order, so that the bars don't change places from step to step.
     shown = np.sort(np.argsort(-mix.shares, kind="stable")[:MOST_BARS])
     some = f" These are the top {len(shown)} of {len(mix.arms):,}." * (len(shown) < len(mix.arms))
@@ -77,7 +78,7 @@ def _arms(mix: Mix, name: str, look: Look, fleet: bool) -> Chart:
     spec = columns({"arm": list(range(len(shown))), "share": numbers(mix.shares[shown], 4)}) | {
         "height": 250,
         "params": [labels("arms", (mix.arms[arm] for arm in shown))],
-        "mark": {"type": "bar", "color": look.colour},
+        "mark": {"type": "bar", "color": style.colour},
         "encoding": {
             "y": {"field": "arm", "type": "ordinal", "axis": arm_axis},
             "x": quantity("share", unit, scale={"domain": [0, 1]}, axis={"format": ".0%"}),

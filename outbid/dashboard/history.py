@@ -11,6 +11,7 @@ from ..tournament.auction_match import AuctionMatch
 from ..tournament.congestion_match import CongestionMatch
 from ..tournament.jobs import Job, Plan
 from ..tournament.match import Match
+from ..tournament.match_log import plays_in
 
 MOST_POINTS = 400
 
@@ -58,7 +59,7 @@ class History:
         points |= dict(zip(marks.tolist(), map(Point, *columns), strict=True))
         plays, mixes = {}, {}
         for seat, player in enumerate(match.players):
-            if (counts := log.details.get(f"arms {seat}")) is None:
+            if (counts := plays_in(log.details).get(seat)) is None:
                 continue
             plays[seat] = counts[:, -1].astype(np.float64)
             if (chances := player.probabilities) is not None:

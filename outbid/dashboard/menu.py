@@ -9,9 +9,9 @@ from typing import Any, Self
 from ..agents import MetaStrategy, entrant
 from ..agents.plugins.submissions import as_they_stand
 from ..agents.registry import BUILT_INS, AgentLike
-from ..scenarios import Congestion, DollarAuction, InputError, Scenario
-from ..scenarios.errors import at, unknown
-from ..scenarios.settings import Settings
+from ..core.errors import at, unknown
+from ..core.settings import Settings
+from ..scenarios import InputError, Scenario
 from ..tournament import TournamentFile
 from ..tournament.jobs import Plan
 from ..tournament.match import Rounds
@@ -62,12 +62,7 @@ class Menu:
             choice = {"type": "Select", "label": f"Agent {seat}", "value": name, "values": names}
             fields[f"agent_{seat}"] = choice
             fields[f"spite_{seat}"] = _text(f"Spite {seat} (0 to 1, or blank for its own)", None)
-        if isinstance(game, DollarAuction):
-            fields["stake"] = _text("Stake", game.stake)
-            if not game.budgets:
-                fields["budget"] = _text("Budget", game.budget)
-        elif isinstance(game, Congestion):
-            fields["drivers"] = _text("Drivers (or blank for one a trip)", game.drivers)
+        fields |= {key: _text(label, getattr(game, key)) for key, label in game.panel().items()}
         return fields | {
             "rounds": _text("Rounds in the match", self.options.rounds),
             "rounds_per_step": _text("Rounds per step", max(1, self.options.rounds // _STEPS)),
@@ -79,7 +74,8 @@ class Menu:
 
     def plan(self, values: Values) -> Plan:
         """The plan of the chosen line-up, with its code as it stands. Its roster is by seat."""
-        game = self._game(values)
+        typed = {key: str(values[key]).strip() or None for key in self.game.panel()}
+        game = self.game.changed(**typed)
         options = Options.of(game, dict(self.options) | _pick(values, "rounds", "seed"))
         line_up = []
         for seat in range(1, self.seats + 1):
@@ -93,17 +89,6 @@ class Menu:
                 line_up.append(options.applied_to(each))
         roster = {str(seat): each for seat, each in enumerate(as_they_stand(line_up))}
         return Plan.of(game, roster, options)
-
-    def _game(self, values: Values) -> Scenario:
-        game = self.game
-        if isinstance(game, DollarAuction):
-            return type(game)(**dict(game) | _pick(values, "stake", "budget"))
-        if isinstance(game, Congestion):
-            typed: Any = str(values["drivers"]).strip() or None
-            # A copy keeps the solved network, which for a city takes a while.
-            checked = Congestion(network=game.roads.network, drivers=typed)
-            return game.model_copy(update={"drivers": checked.drivers})
-        return game
 
 
 def _text(label: str, value: int | None) -> dict[str, Any]:

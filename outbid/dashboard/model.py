@@ -15,7 +15,7 @@ from ..tournament.jobs import Job
 from ..tournament.workers.executors import PickledPlan, Worker
 from ..tournament.workers.launchers import Launcher, new_launcher
 from ..tournament.workers.supervisor import ProcessLostError
-from .charts import Roads, charts
+from .charts import NetworkPicture, charts
 from .history import History, advance, begin
 from .menu import Menu, Pace
 
@@ -43,7 +43,7 @@ class LiveMatch(mesa.Model):  # type: ignore[misc]
         super().__init__(rng=0)
         self.history: History | None = None
         self.problem, self.game = "", menu.game
-        self.roads: Roads | None = None
+        self.picture: NetworkPicture | None = None
         self._worker: Worker | None = None
         self._menu, self._values = menu, menu.defaults() | kwargs
         self._start(self._begin)
@@ -56,7 +56,7 @@ class LiveMatch(mesa.Model):  # type: ignore[misc]
             self._start(lambda: self._play(advance, rounds))
 
     def charts(self) -> list[Chart]:
-        return charts(self.history, self.game, self.roads) if self.history else []
+        return charts(self.history, self.game, self.picture) if self.history else []
 
     def close(self) -> None:
         """End the match's processes, even in the middle of a step."""
@@ -68,7 +68,7 @@ class LiveMatch(mesa.Model):  # type: ignore[misc]
         self._stride = Pace(rounds_per_step=self._values["rounds_per_step"]).rounds_per_step
         plan = self._menu.plan(self._values)
         self.game, self._job = plan.game, Job(0, tuple(plan.roster))
-        self.roads = Roads(plan.game) if isinstance(plan.game, Congestion) else None
+        self.picture = NetworkPicture(plan.game) if isinstance(plan.game, Congestion) else None
         self._worker = Worker(PickledPlan(plan), _launcher())
         if self.running:
             self._play(begin)

@@ -10,8 +10,8 @@ from mesa.visualization import SolaraViz
 from mesa.visualization.utils import force_update, update_counter
 
 from ..leaderboards.report import Chart
-from ..leaderboards.report.looks import theme
 from ..leaderboards.report.specs import shown
+from ..leaderboards.report.styles import theme
 from .menu import Menu
 from .model import LiveMatch
 

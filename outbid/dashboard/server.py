@@ -9,7 +9,7 @@ import threading
 import warnings
 import webbrowser
 
-from ..scenarios.errors import InputError, needs_extra
+from ..core.errors import InputError, needs_extra
 from .menu import Menu
 from .model import LiveMatch
 

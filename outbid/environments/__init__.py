@@ -1,6 +1,6 @@
 """The games as PettingZoo and Gymnasium environments, played by the tournaments' own engine."""
 
-from ..scenarios.errors import needs_extra
+from ..core.errors import needs_extra
 
 with needs_extra("environments"):
     from .many import AuctionEnv, NetworkEnv

@@ -9,8 +9,8 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from ..agents import MetaStrategy
+from ..core.settings import Settings, Share
 from ..scenarios import InputError, Scenario
-from ..scenarios.settings import Settings, Share
 from ..tournament.match import Match, Rounds
 from .matches import Outsider
 

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from ..agents import MetaStrategy, Player, Seat
 from ..agents.fixed import Unchanging
 from ..scenarios import DollarAuction, InputError
-from ..scenarios.auction import series
-from ..scenarios.auction.casebook import UTILITY
-from ..scenarios.base import SideInformation
+from ..scenarios.auction.play import series
+from ..scenarios.auction.play.outcome_table import UTILITY
+from ..scenarios.base import InformationRule
 from ..scenarios.compiled import Floats, Record, inline
-from ..scenarios.congestion import traffic
+from ..scenarios.congestion.play import traffic
 from ..tournament.auction_match import AuctionMatch
 from ..tournament.congestion_match import CongestionMatch
 from .observations import ROUND, TAKEN, Bidding, bidding, driving_sizes
@@ -32,7 +32,7 @@ class Outsider(MetaStrategy):
     """Holds a seat for the user of an environment."""
 
     @property
-    def side_information(self) -> SideInformation:
+    def side_information(self) -> InformationRule:
         return "posted"
 
     def learners(self, seat: Seat) -> Record:
@@ -61,7 +61,7 @@ class OpenAuction(AuctionMatch):
         super().seat(line_up, referee, seeds)
         for bidder in self._bidders:
             if bidder.hooks.on_bid:
-                bidder.habits.full = True  # There is no log to count them for.
+                bidder.frequencies.full = True  # There is no log to count them for.
         self._outside = [isinstance(each, Outsider) for each in line_up]
         self._before, self._collected = [(0, 0)] * len(line_up), [0.0] * len(line_up)
         self._proceed()
@@ -78,8 +78,8 @@ class OpenAuction(AuctionMatch):
     def _proceed(self) -> None:
         while (seat := series.play(self._series, self.round + 1)) == series.DONE:
             self.round += 1
-            floor = self._series.floor
-            highest, second = floor.highest, floor.second
+            auction = self._series.auction
+            highest, second = auction.highest, auction.second
             bids = [bidder.last for bidder in self._bidders]
             self._before = [(mine, second if mine == highest else highest) for mine in bids]
             if self.round == self.length:
@@ -95,10 +95,10 @@ class OpenAuction(AuctionMatch):
             game.budget,
             bidder.last if live else 0,
             self._theirs,
-            live and self._series.floor.order.item(0) == seat,
+            live and self._series.auction.order.item(0) == seat,
             bidder.budget if live else 0,
             self.round,
-            bidder.hooks.fleet.purse if game.purse else 0,
+            bidder.account.purse if game.purse else 0,
             self._before[seat],
         )
 
@@ -138,7 +138,7 @@ class OpenNetwork(CongestionMatch):
     def observe(self, seat: int) -> tuple[NDArray[np.float32], Floats]:
         """A row for each of a seat's drivers, and each one's utility in the last round."""
         fleet, arms = self.players[seat].fleet, self._arms[seat]
-        (routes, links), told = driving_sizes(self.game), self._traffic.convoys[seat].by_route
+        (routes, links), told = driving_sizes(self.game), self._traffic.all_drivers[seat].by_route
         seen = np.zeros((len(arms.route), 1 + 2 * routes + links), np.float32)
         slots = told.slot + fleet.taken
         # Drivers on one route see the same, so the rows are filled in by slot.
@@ -146,32 +146,32 @@ class OpenNetwork(CongestionMatch):
             seen[:, ROUND] = self.round
             flags, losses = self._cells
             seen.put(flags, 1)
-            seen.put(losses, told.sightings.loss)
+            seen.put(losses, told.observations.loss)
             if links:
                 seen[:, -links:] = np.append(self._traffic.link_costs, 0)[self._links]
         return seen.take(slots, axis=0), (-told.loss).take(slots)
 
     def collect(self, seat: int) -> float:
         """A seat's utility per trip since it was last collected."""
-        total, earlier = -self._traffic.convoys[seat].total_loss, self._collected[seat]
+        total, earlier = -self._traffic.all_drivers[seat].total_loss, self._collected[seat]
         self._collected[seat] = total
         return (total - earlier) * len(self.players) / self._trips
 
     @functools.cached_property
     def _cells(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """Where each slot's flag goes among the slots' rows, and where each sighting's loss."""
+        """Where each slot's flag goes among the slots' rows, and where each observation's loss."""
         (routes, links), arms = driving_sizes(self.game), self._arms[0]
         rows = np.arange(len(arms.route)) * (1 + 2 * routes + links) + TAKEN
         if self.game.feedback != "full":
             return rows + arms.rank, rows + routes + arms.rank
-        bounds = self._traffic.convoys[0].by_route.bounds
+        bounds = self._traffic.all_drivers[0].by_route.bounds
         first = (rows + routes - bounds[:-1]).repeat(np.diff(bounds))
         return rows + arms.rank, first + np.arange(bounds[-1])
 
     @functools.cached_property
     def _links(self) -> NDArray[np.intp]:
         """Each route's links, padded with -1."""
-        table, longest = self.game.roads.table, driving_sizes(self.game)[1]
+        table, longest = self.game.solved.table, driving_sizes(self.game)[1]
         real = np.arange(longest) < np.diff(table.route_bounds)[:, None]
         links = np.full(real.shape, -1)
         links[real] = table.links

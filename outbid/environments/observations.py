@@ -41,12 +41,12 @@ def bidding_space(game: DollarAuction, rounds: int) -> spaces.Dict:
 
 def driving_sizes(game: Congestion) -> tuple[int, int]:
     """The most routes that a driver has, and the most link costs that it is shown."""
-    roads = game.roads
-    if "observed" not in roads.shared:
-        routes = roads.choices.routes
+    solved = game.solved
+    if "observed" not in solved.shared:
+        routes = solved.choices.routes
         most = int(np.diff(routes.pair_bounds).max())
-        roads.shared["observed"] = most, int(np.diff(roads.table.route_bounds).max())
-    most, longest = roads.shared["observed"]
+        solved.shared["observed"] = most, int(np.diff(solved.table.route_bounds).max())
+    most, longest = solved.shared["observed"]
     return most, longest * (game.feedback == "links")
 
 

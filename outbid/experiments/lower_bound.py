@@ -16,7 +16,7 @@ from ..leaderboards.report import lines
 from ..scenarios import DollarAuction
 from ..tournament.match import MOST_ROUNDS
 from .claims import Outcome, at_least, equal, grows
-from .lab import ADAPTIVE, EXP3, PAPER, TOTAL_REGRET, Lab, Row, guide, mean_lines
+from .shared_setup import ADAPTIVE, EXP3, PAPER, TOTAL_REGRET, Lab, Row, guide, mean_lines
 
 CONSTANT = 0.06
 """The proof's. The theorem's statement misprints it as 0.6."""

@@ -8,7 +8,7 @@ from ..scenarios import DollarAuction
 from ..scenarios.auction.solution import malicious_duel
 from .bounds import corollary_3
 from .claims import Outcome, at_most, grows
-from .lab import Lab, Row, mean_lines
+from .shared_setup import Lab, Row, mean_lines
 
 FALLING = -0.25
 """The greatest exponent that counts as falling: half of the theorem's −½."""

@@ -15,7 +15,7 @@ from ..leaderboards.report import Chart, Line, lines
 from ..scenarios import Congestion
 from ..scenarios.congestion import resource_game
 from .claims import Claim, Outcome, at_most
-from .lab import Lab, Row, guide, mean_lines
+from .shared_setup import Lab, Row, guide, mean_lines
 
 LIKELY = 0.99
 """Lemma 3's "high probability": the share of all drivers' estimates that must meet its bound."""
@@ -45,7 +45,7 @@ def descend(lab: Lab, drivers: int, regulariser: Literal["entropy", "euclidean"]
     episode, episodes = lab.size((1_000, 300), (500, 100))
     network = resource_game([(0, slope) for slope in SLOPES], ROUTES)
     game = Congestion(network=network, drivers=drivers, seats=1)
-    routes, costs, optimum = game.roads.choices.routes, network.costs, game.optimum.total_cost
+    routes, costs, optimum = game.solved.choices.routes, network.costs, game.optimum.total_cost
     agent = MirrorDescent(regulariser=regulariser, episode=episode, floor=FLOOR, step=STEP)
     rows: list[Row] = []
     with lab.match(game, [agent], episode * episodes) as match:

@@ -7,7 +7,7 @@ from ..leaderboards.report import lines
 from ..scenarios import DollarAuction
 from ..scenarios.auction.solution import best_response, subgame_perfect
 from .claims import Outcome, at_least, equal
-from .lab import Lab, guide, mean_lines
+from .shared_setup import Lab, guide, mean_lines
 
 CENTS, STAKE, BUDGET = 5, 20, 50
 LEARNT = 0.95

@@ -10,7 +10,7 @@ from ..leaderboards.report import lines
 from ..scenarios import DollarAuction
 from .bounds import bounded, theorem_5
 from .claims import Claim, Outcome, at_most, number, verdict
-from .lab import TOTAL_REGRET, Lab, Row, mean_lines, raisers
+from .shared_setup import TOTAL_REGRET, Lab, Row, mean_lines, raisers
 
 WATCHED, ERRORS = 200, 4
 """Over this many rounds, the share revealed must be within this many standard errors of v."""
@@ -36,11 +36,11 @@ def run(lab: Lab) -> Outcome:
     short = data[data["rounds"] == rounds]
 
     with lab.match(game, [elp("adaptive", least), opponent], WATCHED) as match:
-        tips = sum(match.advance(1).players[0].fleet.tips.count for _ in range(WATCHED))
+        revealed = sum(match.advance(1).players[0].fleet.oracle.count for _ in range(WATCHED))
     claims = [
         at_most(
             f"The oracle reveals a share v = {least} of K = {count:,} arms: the difference",
-            abs(tips / (WATCHED * count) - least),
+            abs(revealed / (WATCHED * count) - least),
             ERRORS * math.sqrt(least * (1 - least) / (WATCHED * count)),
         ),
         *(

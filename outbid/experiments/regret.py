@@ -1,18 +1,17 @@
 """Theorem 2 and Corollary 3: ELP's regret against its bound, as T, α and β vary."""
 
 import functools
-from typing import Any
 
 import pandas as pd
 
 from ..agents import ELP, Random, Seat
-from ..agents.elp import weight_fields
+from ..agents.elp import Weights
 from ..leaderboards.report import lines
 from ..scenarios import DollarAuction
 from ..scenarios.auction.strategies import Strategy
 from .bounds import bounded, corollary_3, theorem_2
 from .claims import Outcome, grows
-from .lab import ADAPTIVE, PAPER, TOTAL_REGRET, Lab, Row, guide, mean_lines, raisers
+from .shared_setup import ADAPTIVE, PAPER, TOTAL_REGRET, Lab, Row, guide, mean_lines, raisers
 
 ROOT = 0.6
 """The greatest exponent that counts as a square root, with room for the bound's logarithms."""
@@ -27,9 +26,11 @@ class ChosenRate(ELP):
 
     rate: float
 
-    def weight_fields(self, seat: Seat) -> dict[str, Any]:
+    def learners(self, seat: Seat) -> Weights:
         graph = seat.exploration(False)
-        return weight_fields(seat.fleet, graph.mix, self.rate, self.rate / graph.coverage)
+        return Weights.of(
+            seat, exploration=graph.mix, rate=self.rate, explore=self.rate / graph.coverage
+        )
 
 
 def chains(game: DollarAuction, count: int) -> list[Strategy]:

@@ -8,11 +8,11 @@ import pandas as pd
 import rich.console
 from rich.text import Text
 
+from ..core.errors import InputError, unknown
 from ..leaderboards.files import as_csv, write_text
-from ..scenarios.errors import InputError, unknown
 from . import lower_bound, malicious, mirror_descent, oneill, random_graph, regret, threshold
 from .claims import Claim, Outcome
-from .lab import Lab
+from .shared_setup import Lab
 
 EXPERIMENTS: dict[str, Callable[[Lab], Outcome]] = {
     "oneill": oneill.run,

@@ -7,7 +7,7 @@ from ..leaderboards.report import lines
 from ..scenarios import DollarAuction
 from .bounds import bounded, corollary_3, theorem_2
 from .claims import Outcome, equal, grows
-from .lab import ADAPTIVE, EXP3, PAPER, TOTAL_REGRET, Lab, Row, guide, mean_lines, raisers
+from .shared_setup import ADAPTIVE, EXP3, PAPER, TOTAL_REGRET, Lab, Row, guide, mean_lines, raisers
 
 BARELY = 0.25
 """The exponent halfway between no growth and the square root in Exp3's bound."""

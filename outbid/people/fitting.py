@@ -13,9 +13,9 @@ import threadpoolctl
 
 from ..agents.escalator import Escalator
 from ..agents.escalator_likelihood import Decisions, Likelihood, log_likelihood
+from ..core.errors import unknown
 from ..scenarios import InputError
 from ..scenarios.compiled import Floats, Floats2
-from ..scenarios.errors import unknown
 from . import logs
 from .surface import Point, Surface
 

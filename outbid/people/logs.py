@@ -10,10 +10,10 @@ from typing import NamedTuple, TextIO
 import numpy as np
 
 from ..agents.escalator_likelihood import Decisions
+from ..core.csv_tables import read_table
+from ..core.tables import Table, check_size, column_name
 from ..scenarios import InputError
 from ..scenarios.compiled import Longs, Longs2
-from ..scenarios.csv_tables import read_table
-from ..scenarios.tables import Table, check_size, column_name
 
 MOST_DECISIONS = 1_000_000
 _LARGEST = 1_000_000_000

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from ...core.errors import InputError
 from ..compiled import Longs
-from ..errors import InputError
 from .graph import PrefixGraph
 from .strategies import Strategy, parse, rungs
 from .tree import BidTree, grow_tree

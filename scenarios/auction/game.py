@@ -8,10 +8,11 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 import pydantic
 
-from ..base import Scenario
+from ...core.errors import InputError
+from ...core.settings import Share, Whole
+from ..base import CheckSetup, Scenario
 from ..compiled import Floats2, Shorts4
-from ..errors import InputError
-from ..settings import Share, Whole
+from .account import Account
 from .arms import NAMED_SETS, ArmSet, ladder_arms
 from .rules import Pair, play_pairs, profit
 from .strategies import Rule, Strategy, decode, from_rule, parse
@@ -83,6 +84,21 @@ class DollarAuction(Scenario):
     def rotation(self) -> int:
         return self.bidders if self.budgets and len(set(self.budgets)) > 1 else 1
 
+    def changed(self, **settings: Any) -> Self:
+        derived = {"budget", "bidders"} if settings.get("budgets") else set()
+        kept = {key: getattr(self, key) for key in self.model_fields_set - derived}
+        return type(self)(**kept | settings)
+
+    def seat_state(self) -> Account:
+        return Account(purse=self.purse) if self.purse else Account()
+
+    def for_check(self) -> CheckSetup:
+        # O'Neill comes first because its auctions are short.
+        return CheckSetup(self, "auction", ("oneill", "random", "elp", "escalator"))
+
+    def panel(self) -> dict[str, str]:
+        return {"stake": "Stake"} | ({} if self.budgets else {"budget": "Budget"})
+
     @property
     def is_plain(self) -> bool:
         """Whether two bidders' strategies, and who starts, are all that decides an auction."""
@@ -135,7 +151,7 @@ class DollarAuction(Scenario):
         ]
         pair = Pair.of(self.stake, *trees)
         play_pairs(pair, np.zeros((1, 1, 1, 2), np.int16))
-        answers = pair.floor.answers[: pair.floor.length].tolist()
+        answers = pair.auction.answers[: pair.auction.length].tolist()
         return Trace(self.stake, int(bool(starter)), tuple(answers))
 
     def profits(self, rows: ArmsLike, columns: ArmsLike) -> tuple[Floats2, Floats2]:

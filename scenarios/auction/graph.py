@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiled import Bits2, Floats, Longs
-from ..compiled.lanes import zeros
+from ..compiled.simd import zeros
 from ..compiled.vectors import bit_rows
 from ..feedback_graphs import antichain_size
 from .strategies import ANY, decode, encode
@@ -54,7 +54,7 @@ class PrefixGraph:
         return antichain_size(self.reveals[np.ix_(self._distinct, self._distinct)])
 
     @functools.cached_property
-    def witnesses(self) -> Bits2:
+    def revealed_by(self) -> Bits2:
         """For each arm, the set of arms that reveal it."""
         return bit_rows(self.reveals.T)
 

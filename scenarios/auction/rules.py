@@ -14,10 +14,10 @@ import numpy as np
 from ..compiled import Ints, Record, Shorts, Shorts4, Stream, inline, kernel
 from .tree import ROOT, BidTree
 
-_NO_DICE = Stream(state=0)
+_NO_STREAM = Stream(state=0)
 
 
-class Cursor(Record):
+class ArmPlayer(Record):
     """A player in an auction, which follows one arm through its bid tree."""
 
     tree: BidTree
@@ -29,7 +29,7 @@ class Cursor(Record):
     """Its last bid."""
     out: bool = False
     noise: float = 0.0
-    dice: Stream = _NO_DICE
+    stream: Stream = _NO_STREAM
 
     @inline
     def answer(self, theirs: int, may_defer: bool) -> int:
@@ -45,7 +45,7 @@ class Cursor(Record):
     @inline
     def tremble(self, bid: int, theirs: int) -> int:
         """With noise, a bid may slip into a pass, and a pass into the least raise."""
-        if self.noise and self.dice.uniform() < self.noise:
+        if self.noise and self.stream.uniform() < self.noise:
             return theirs + (bid == theirs)
         return bid
 
@@ -56,7 +56,7 @@ def payment(bid: int, second: int, all_pay: bool) -> int:
     return bid if all_pay or bid >= second else 0
 
 
-class Floor(Record):
+class AuctionState(Record):
     """Where an auction is held: the order of play, and what has happened so far."""
 
     stake: int
@@ -72,7 +72,7 @@ class Floor(Record):
     revenue: int = 0
 
     @classmethod
-    def of(cls, stake: int, budget: int, players: int = 2, all_pay: bool = False) -> "Floor":
+    def of(cls, stake: int, budget: int, players: int = 2, all_pay: bool = False) -> "AuctionState":
         seats, answers = np.zeros((2, budget + 2 * players), np.int16)
         order = np.arange(players, dtype=np.int32)
         return cls(stake=stake, all_pay=all_pay, order=order, seats=seats, answers=answers)
@@ -92,7 +92,7 @@ class Floor(Record):
             order[other] = seating[place]
 
     @inline
-    def hold(self, players: Sequence[Cursor]) -> int:
+    def hold(self, players: Sequence[ArmPlayer]) -> int:
         """Play one auction. Returns -1, or the seat that gave an illegal answer."""
         count = left = len(players)
         for seat in range(count):
@@ -129,7 +129,7 @@ class Floor(Record):
         return bid > self.second
 
     @inline
-    def utility(self, players: Sequence[Cursor], seat: int, spite: float) -> float:
+    def utility(self, players: Sequence[ArmPlayer], seat: int, spite: float) -> float:
         """(1 − σ) × its own profit − σ × the others' mean profit, in the auction just held."""
         own = self.stake * self.wins(players[seat].last) - self.payment(players[seat].last)
         if spite == 0:
@@ -151,26 +151,28 @@ def utility(stake: int, spite: float, mine: int, theirs: int) -> float:
 
 
 class Pair(Record):
-    floor: Floor
-    players: tuple[Cursor, ...]
+    auction: AuctionState
+    players: tuple[ArmPlayer, ...]
 
     @classmethod
     def of(cls, stake: int, first: BidTree, second: BidTree) -> "Pair":
-        players = tuple(Cursor(tree=tree, budget=tree.budget) for tree in (first, second))
-        return cls(floor=Floor.of(stake, max(first.budget, second.budget)), players=players)
+        players = tuple(ArmPlayer(tree=tree, budget=tree.budget) for tree in (first, second))
+        return cls(
+            auction=AuctionState.of(stake, max(first.budget, second.budget)), players=players
+        )
 
 
 @kernel
 def play_pairs(pair: Pair, finals: Shorts4) -> None:
     """Fill in the last bids of each auction, by row, column, starter and player.
 
-    With one starter only, that is player 0, and the floor is left with the last auction.
+    With one starter only, that is player 0, and the state is left as the last auction's.
     """
-    rows, columns, order = pair.players[0], pair.players[1], pair.floor.order
+    rows, columns, order = pair.players[0], pair.players[1], pair.auction.order
     for row in range(finals.shape[0]):
         for column in range(finals.shape[1]):
             for starter in range(finals.shape[2]):
                 rows.arm, columns.arm, order[0], order[1] = row, column, starter, 1 - starter
-                pair.floor.hold(pair.players)
+                pair.auction.hold(pair.players)
                 ending = finals[row, column, starter]
                 ending[0], ending[1] = rows.last, columns.last

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..compiled import Longs2
-from ..compiled.lanes import zeros
+from ..compiled.simd import zeros
 from ..zero_sum import Minimax, solve_zero_sum
-from .deviations import Replies
 from .game import ArmsLike, DollarAuction, StrategyLike
+from .measures.deviations import Replies
 from .rules import profit
 from .strategies import Strategy
 from .trace import Trace

@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...core.errors import InputError, unknown
 from ..compiled import Longs
-from ..errors import InputError, unknown
 
 ANY = (1 << 16) - 1
 """In place of x, for a move that is made whatever my last bid was."""

@@ -43,10 +43,10 @@ class Trace(NamedTuple):
 
     @property
     def profits(self) -> tuple[int, ...]:
-        return tuple(settle(self.stake, self.bids, bid, self.all_pay) for bid in self.bids)
+        return tuple(profit_of(self.stake, self.bids, bid, self.all_pay) for bid in self.bids)
 
 
-def settle(stake: int, bids: Sequence[int], mine: int, all_pay: bool) -> int:
+def profit_of(stake: int, bids: Sequence[int], mine: int, all_pay: bool) -> int:
     """The profit of one of an auction's last bids."""
     second = sorted(bids)[-2]
     return stake * (mine > second) - payment(mine, second, all_pay)

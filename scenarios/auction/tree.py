@@ -11,9 +11,9 @@ import collections
 import numpy as np
 from numpy.typing import NDArray
 
+from ...core.errors import InputError
 from ..compiled import Bits2, Flags, Ints, Longs, Record, Shorts, inline
 from ..compiled.vectors import Bits, bit_rows, has
-from ..errors import InputError
 from .strategies import ANY, decode
 
 ROOT, DEFERRED = 0, 1

@@ -1,7 +1,9 @@
 """All that touches numba's internals. The rest of the package is plain Python with decorators."""
 
 from .hooks import call, call_from_python, call_python, drop_gil, hook_address, take_gil
-from .jit import inline, is_compiled, kernel, outline
+from .jit import DEBUGGING, CompileError, inline, is_compiled, is_inline, kernel, outline
+from .lowering import choose_for, learn_for
+from .members import Members, PerArm
 from .records import (
     Bits2,
     Flags,
@@ -21,7 +23,9 @@ from .records import (
 from .streams import Stream
 
 __all__ = [
+    "DEBUGGING",
     "Bits2",
+    "CompileError",
     "Flags",
     "Floats",
     "Floats2",
@@ -30,6 +34,8 @@ __all__ = [
     "Ints2",
     "Longs",
     "Longs2",
+    "Members",
+    "PerArm",
     "Record",
     "Shorts",
     "Shorts2",
@@ -39,11 +45,14 @@ __all__ = [
     "call",
     "call_from_python",
     "call_python",
+    "choose_for",
     "drop_gil",
     "hook_address",
     "inline",
     "is_compiled",
+    "is_inline",
     "kernel",
+    "learn_for",
     "outline",
     "take_gil",
 ]

@@ -15,9 +15,9 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.core.ccallback import CFunc
 
-from .jit import OPTIONS, Pipeline, SourceCache
-from .lowering import WORD
+from .jit import OPTIONS, SourceCache
 from .records import Record
+from .simd import WORD
 
 _HOOK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 
@@ -39,9 +39,7 @@ def _compile(function: FunctionType, kinds: tuple[type, ...]) -> CFunc:
     # Code from different runs is linked by name, so each copy needs a name of its own.
     copy = FunctionType(function.__code__, function.__globals__)
     copy.__qualname__ = name
-    hook = CFunc(
-        copy, (arguments, types.int64), locals={}, options=dict(OPTIONS), pipeline_class=Pipeline
-    )
+    hook = CFunc(copy, (arguments, types.int64), locals={}, options=dict(OPTIONS))
     if kinds[0].__module__.startswith("outbid."):
         hook._cache = SourceCache(name)
     hook.compile()

@@ -1,14 +1,13 @@
 """The compiling decorators, and the cache that makes a second run compile nothing.
 
 numba's own cache misses edits to the functions that a kernel calls in other files. This one is
-keyed on the whole source of the layers that hold compiled code, and keeps each entry in a file of
+keyed on the whole of Outbid's source, and keeps each entry in a file of
 its own, so that workers which start cold together cannot mix up each other's entries.
 """
 
 import contextlib
 import functools
 import hashlib
-import os
 import pickle
 import sys
 import uuid
@@ -16,48 +15,25 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-import platformdirs
-from numba.core import (
-    caching,
-    compiler,
-    compiler_machinery,
-    lowering,
-    registry,
-    serialize,
-    typed_passes,
-)
+import numba.extending
+from numba.core import caching, compiler, errors, registry, serialize
 from numba.core.runtime import rtsys
 
+from ...core.cache import cache_folder
+
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+CompileError = errors.NumbaError
+
+DEBUGGING = bool(numba.config.DISABLE_JIT)
+"""With NUMBA_DISABLE_JIT=1, users' agents run as plain Python. The engine can only be compiled."""
+numba.config.DISABLE_JIT = 0
+
+_LAYERS = ("scenarios", "agents", "tournament", "leaderboards")
 
 # Kernels allocate nothing, so they need no reference counts, which cost more than a whole round.
 OPTIONS = {"error_model": "numpy", "_nrt": False}
 _HELPER = {**OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-
-
-class _Lower(lowering.Lower):  # type: ignore[misc]
-    def setup_function(self, description: Any) -> None:
-        super().setup_function(description)
-        self.function.attributes.add("optsize")
-        self.function.attributes.add("noimplicitfloat")
-
-
-@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
-class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
-    _name = "outbid_lowering"
-    lowering_class = _Lower
-
-
-class Pipeline(compiler.Compiler):  # type: ignore[misc]
-    """numba's own, without LLVM's unrolling and vectorising, which slow loops of a few turns."""
-
-    def define_pipelines(self) -> Any:
-        (passes,) = super().define_pipelines()
-        usual = typed_passes.NativeLowering
-        passes.passes = [(_Lowering if each is usual else each, why) for each, why in passes.passes]
-        passes.finalize()
-        return [passes]
 
 
 class _Helper(registry.CPUDispatcher):  # type: ignore[misc]
@@ -69,7 +45,7 @@ class _Helper(registry.CPUDispatcher):  # type: ignore[misc]
 def inline(function: Function) -> Function:
     """Compile a helper into each of its compiled callers.
 
-    Python runs it as it is written, on numbers or on whole arrays, unless it uses lanes.
+    Python runs it as it is written, on numbers or on whole arrays, unless it uses SIMD.
     """
     return _helper(function, inlined=True)
 
@@ -80,16 +56,20 @@ def outline(function: Function) -> Function:
 
 
 def _helper(function: Function, inlined: bool) -> Function:
-    helper = numba.njit(**_HELPER, forceinline=inlined, pipeline_class=Pipeline)(function)
+    # A user's slip must be that agent's fault, and not a crash or another's wrong result.
+    checked = not function.__module__.startswith("outbid.")
+    helper = numba.njit(**_HELPER, forceinline=inlined, boundscheck=checked)(function)
     helper.__class__ = _Helper
     return cast(Function, helper)
 
 
+def is_inline(function: object) -> bool:
+    return bool(numba.extending.is_jitted(function))
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL. Outbid's own are cached."""
-    dispatcher = numba.njit(**OPTIONS, nogil=True, no_cfunc_wrapper=True, pipeline_class=Pipeline)(
-        function
-    )
+    dispatcher = numba.njit(**OPTIONS, nogil=True, no_cfunc_wrapper=True)(function)
     if function.__module__.startswith("outbid."):  # Another's code may change with ours unchanged.
         dispatcher._cache = SourceCache(f"{function.__module__}.{function.__qualname__}")
     return cast(Function, dispatcher)
@@ -100,19 +80,15 @@ def is_compiled() -> bool:
     return compiled_folder().is_dir()
 
 
-def cache_folder() -> Path:
-    """Where all that Outbid builds once is kept."""
-    return Path(os.environ.get("OUTBID_CACHE") or platformdirs.user_cache_dir("outbid"))
-
-
 @functools.cache
 def compiled_folder() -> Path:
     """Where the compiled code of this version of the source is kept."""
     layers = Path(__file__).resolve().parents[2]
     digest = hashlib.sha256(f"{sys.version} {numba.__version__}".encode())
-    for layer in ("scenarios", "agents", "leaderboards/evolution"):
-        for source in sorted((layers / layer).rglob("*.py")):
-            digest.update(source.read_bytes())
+    package = Path(str(sys.modules["outbid"].__file__)).parent
+    folders = [*(layers / name for name in _LAYERS), package]
+    for text in sorted({file.read_bytes() for folder in folders for file in folder.rglob("*.py")}):
+        digest.update(text)
     return cache_folder() / digest.hexdigest()[:16]
 
 

@@ -9,9 +9,14 @@ from numba import extending, types
 from numba.core import imputils
 from numba.core.typing import templates
 
+from .jit import OPTIONS, inline
+from .members import Members, MemberType, OwnNumberField, PerArmField
 from .records import NestedField, RealField, RecordType, SeveralField, SeveralType, WholeField
+from .simd import WORD
 
-WORD = ir.IntType(64)
+_MEMBER = ir.LiteralStructType([WORD] * 4)
+_ADDRESS, _INDEX, _START, _ARMS = range(4)
+"""The words of a member: its record, its number, and where its arms begin and how many they are."""
 
 
 class _Method(types.BoundFunction):  # type: ignore[misc]
@@ -34,10 +39,12 @@ class _Method(types.BoundFunction):  # type: ignore[misc]
 
 @extending.register_model(SeveralType)
 @extending.register_model(_Method)
+@extending.register_model(MemberType)
 @extending.register_model(RecordType)
 class _Model(extending.models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: RecordType) -> None:
-        super().__init__(manager, kind, WORD)
+        is_member = isinstance(getattr(kind, "this", kind), MemberType)
+        super().__init__(manager, kind, _MEMBER if is_member else WORD)
 
 
 @extending.unbox(RecordType)  # type: ignore[untyped-decorator]
@@ -55,8 +62,17 @@ class _Attributes(templates.AttributeTemplate):  # type: ignore[misc]
     def generic_resolve(self, kind: RecordType, name: str) -> Any:
         if extending.is_jitted(member := getattr(kind.record, name, None)):
             return _Method(kind, member)
-        field = kind.record._fields.get(name)
-        return types.int64 if name == "address" else field and field.type
+        if isinstance(member, property) and extending.is_jitted(member.fget):
+            return _getter(self.context, kind, member)[1].return_type
+        if field := kind.record._fields.get(name):
+            return field.type
+        own = ("index", "arms") if isinstance(kind, MemberType) else ("address",)
+        return types.int64 if name in own else None
+
+
+def _getter(typing: Any, kind: RecordType, member: property) -> tuple[Any, Any]:
+    function = types.Dispatcher(member.fget)
+    return function, function.get_call_type(typing, (kind,), {})
 
 
 def _word(builder: Any, record: Any, offset: int, kind: Any = WORD) -> Any:
@@ -70,7 +86,7 @@ def _constant(builder: Any, record: Any, offset: int, kind: Any = WORD) -> Any:
     return value
 
 
-def array_at(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any]) -> Any:
+def _array_at(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any]) -> Any:
     """The code for a contiguous array over memory that Python owns."""
     size = WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
     strides = [size]
@@ -81,11 +97,32 @@ def array_at(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any])
     return array._getvalue()
 
 
+def _address(builder: Any, kind: RecordType, this: Any) -> Any:
+    return builder.extract_value(this, _ADDRESS) if isinstance(kind, MemberType) else this
+
+
+def _own_number(context: Any, builder: Any, kind: RecordType, this: Any, field: Any) -> Any:
+    """A pointer to a member's number. The width of a row is known here, which saves a read."""
+    fields = kind.record._fields
+    width = sum(isinstance(each, OwnNumberField) for each in fields.values())
+    pointer = context.get_data_type(field.type).as_pointer()
+    rows = _constant(builder, _address(builder, kind, this), fields["rows"].offset, pointer)
+    row = builder.mul(builder.extract_value(this, _INDEX), WORD(width))
+    return builder.gep(rows, [builder.add(row, WORD(field.column))])
+
+
 @imputils.lower_getattr_generic(RecordType)  # type: ignore[untyped-decorator]
-def _get(context: Any, builder: Any, kind: RecordType, record: Any, name: str) -> Any:
-    if name == "address":
-        return record
-    field = kind.record._fields[name]
+def _get(context: Any, builder: Any, kind: RecordType, this: Any, name: str) -> Any:
+    if not (field := kind.record._fields.get(name)):
+        if name == "address":
+            return this
+        if name in ("index", "arms"):
+            return builder.extract_value(this, _INDEX if name == "index" else _ARMS)
+        getter = _getter(context.typing_context, kind, getattr(kind.record, name))
+        return context.get_function(*getter)(builder, [this])
+    record = _address(builder, kind, this)
+    if isinstance(field, OwnNumberField):
+        return builder.load(_own_number(context, builder, kind, this, field))
     if isinstance(field, WholeField | RealField):
         return builder.load(_word(builder, record, field.offset, context.get_data_type(field.type)))
     if isinstance(field, NestedField):
@@ -94,20 +131,76 @@ def _get(context: Any, builder: Any, kind: RecordType, record: Any, name: str) -
         return builder.add(record, WORD(8 * field.offset))
     pointer = context.get_data_type(field.type.dtype).as_pointer()
     data = _constant(builder, record, field.offset, pointer)
+    if isinstance(field, PerArmField):
+        start, arms = (builder.extract_value(this, word) for word in (_START, _ARMS))
+        return _array_at(context, builder, field.type, builder.gep(data, [start]), [arms])
     shape = [
         _constant(builder, record, field.offset + axis) for axis in range(1, len(field.layout))
     ]
-    return array_at(context, builder, field.type, data, shape)
+    return _array_at(context, builder, field.type, data, shape)
 
 
 @imputils.lower_setattr_generic(RecordType)  # type: ignore[untyped-decorator]
 def _set(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
-    (kind, given), (record, value) = signature.args, arguments
-    field = kind.record._fields[name]
-    if not isinstance(field, WholeField | RealField):
-        raise numba.TypingError(f"compiled code may fill {name}, but not replace it")
+    (kind, given), (this, value) = signature.args, arguments
+    field, record = kind.record._fields[name], _address(builder, kind, this)
+    is_shared = isinstance(kind, MemberType) and not isinstance(field, OwnNumberField)
+    if is_shared or not isinstance(field, WholeField | RealField | OwnNumberField):
+        raise numba.TypingError(f"compiled code may fill an array, but not replace `{name}`")
     value = context.cast(builder, value, given, field.type)
-    builder.store(value, _word(builder, record, field.offset, value.type))
+    if isinstance(field, OwnNumberField):
+        builder.store(value, _own_number(context, builder, kind, this, field))
+    else:
+        builder.store(value, _word(builder, record, field.offset, value.type))
+
+
+@extending.intrinsic  # type: ignore[untyped-decorator]
+def _member(typing: Any, record: Any, index: Any, start: Any, arms: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, words: Any) -> Any:
+        member = _MEMBER(None)
+        for place, word in enumerate(words):
+            member = builder.insert_value(member, word, place)
+        builder.assume(builder.icmp_signed(">", words[_ARMS], WORD(0)))
+        return member
+
+    return MemberType(record.record)(record, *[types.int64] * 3), generate
+
+
+def choose_for(state: Any, learner: int) -> Any:
+    """One learner's choice. Members see only their own state, and other records are told whose."""
+    if isinstance(state, Members):
+        return state.at(learner).choose()  # type: ignore[attr-defined]
+    return state.choose(learner)
+
+
+def learn_for(state: Any, learner: int, feedback: Any) -> None:
+    if isinstance(state, Members):
+        state.at(learner).learn(feedback)  # type: ignore[attr-defined]
+    else:
+        state.learn(learner, feedback)
+
+
+_INLINED = {"jit_options": OPTIONS | {"forceinline": True}, "strict": False}
+
+
+@extending.overload(choose_for, **_INLINED)  # type: ignore[untyped-decorator]
+def _choose_for(state: Any, learner: Any) -> Any:
+    if issubclass(state.record, Members):
+        return lambda state, learner: _at(state, learner).choose()
+    return lambda state, learner: state.choose(learner)
+
+
+@extending.overload(learn_for, **_INLINED)  # type: ignore[untyped-decorator]
+def _learn_for(state: Any, learner: Any, feedback: Any) -> Any:
+    if issubclass(state.record, Members):
+        return lambda state, learner, feedback: _at(state, learner).learn(feedback)
+    return lambda state, learner, feedback: state.learn(learner, feedback)
+
+
+@inline
+def _at(state: Any, learner: int) -> Any:
+    index = numba.uint64(learner)
+    return _member(state, learner, state.starts[index], state.sizes[index])
 
 
 @templates.infer_global(len)

@@ -7,7 +7,6 @@ callers; the others are ordinary Python.
 
 import abc
 import array
-import ctypes
 import inspect
 import struct
 from typing import Annotated, Any, ClassVar, NoReturn, dataclass_transform, get_args, get_origin
@@ -29,17 +28,6 @@ Ints2 = Annotated[NDArray[np.int32], types.int32[:, ::1]]
 Longs = Annotated[NDArray[np.int64], types.int64[::1]]
 Longs2 = Annotated[NDArray[np.int64], types.int64[:, ::1]]
 Bits2 = Annotated[NDArray[np.uint64], types.uint64[:, ::1]]
-
-
-_read_pointer, _HEADER = ctypes.c_size_t.from_address, object.__basicsize__
-
-
-def address_of(values: NDArray[Any]) -> int:
-    """Where an array's data begins: `values.ctypes.data`, in a tenth of the time.
-
-    NumPy's C interface fixes that pointer as the first member after Python's header.
-    """
-    return _read_pointer(id(values) + _HEADER).value
 
 
 class RecordType(types.Type):  # type: ignore[misc]
@@ -151,10 +139,11 @@ class ArrayField(_Reference):
             and value.flags.c_contiguous
         ):
             raise TypeError(f"{type(record).__name__}.{self.name} must be an {self.type}")
-        return address_of(value), *value.shape
+        return value.ctypes.data, *value.shape
 
 
-Field = WholeField | RealField | _Reference
+Field = Any
+"""A descriptor with the field's numba `type` and its `layout`, and its `words` unless a number."""
 
 
 @dataclass_transform(kw_only_default=True)
@@ -170,17 +159,28 @@ class Record:
     """Each field's name and, unless it is a number, what gives its words."""
     _layout: ClassVar[str] = ""
     _numba_type_: ClassVar[RecordType]
+    _declared: ClassVar[tuple[dict[str, Any], dict[str, Any]]]
+    """The annotations and the defaults that the class itself adds."""
 
     def __init_subclass__(cls) -> None:
-        cls._fields, cls._defaults = dict(cls._fields), dict(cls._defaults)
+        own = inspect.get_annotations(cls, eval_str=True)
+        cls._declared = own, {name: vars(cls)[name] for name in own if name in vars(cls)}
+        cls._fields, cls._defaults, cls._encoders, cls._layout = {}, {}, [], ""
         cls._numba_type_ = RecordType(cls)
-        for name, annotation in inspect.get_annotations(cls, eval_str=True).items():
-            if name in vars(cls):
-                cls._defaults[name] = vars(cls)[name]
-            cls._fields[name] = field = _field(len(cls._layout), name, annotation)
-            cls._encoders = [*cls._encoders, (name, getattr(field, "words", None))]
+        annotations: dict[str, Any] = {}
+        for base in reversed(cls.__mro__):
+            declared, defaults = vars(base).get("_declared", ({}, {}))
+            annotations |= declared
+            cls._defaults |= defaults
+        for name, annotation in annotations.items():
+            cls._fields[name] = field = cls._field(name, annotation)
+            cls._encoders.append((name, getattr(field, "words", None)))
             cls._layout += field.layout
             setattr(cls, name, field)
+
+    @classmethod
+    def _field(cls, name: str, annotation: Any) -> Field:
+        return field_for(len(cls._layout), name, annotation)
 
     def __init__(self, **given: Any) -> None:
         values = self._defaults | given
@@ -202,6 +202,11 @@ class Record:
             ) from None
         self.address = self._words.buffer_info()[0]
 
+    @property
+    def memory(self) -> memoryview:
+        """The bytes of its words, which may be written."""
+        return memoryview(self._words).cast("B")
+
     def __reduce__(self) -> NoReturn:
         raise TypeError(
             f"a {type(self).__name__} is compiled state, which can't be copied or pickled; "
@@ -212,7 +217,7 @@ class Record:
 Record._numba_type_ = RecordType(Record)
 
 
-def _field(offset: int, name: str, annotation: Any) -> Field:
+def field_for(offset: int, name: str, annotation: Any) -> Field:
     if annotation in (int, bool, float):
         return RealField(offset) if annotation is float else WholeField(offset)
     if isinstance(annotation, type) and issubclass(annotation, Record):

@@ -1,4 +1,7 @@
-"""What learners do with a padded vector over their arms. A set of arms is a row of bits."""
+"""What learners do with a vector over their arms. A set of arms is a row of bits.
+
+These work on whole SIMD blocks, so a vector's memory must be padded with zeros, as PerArm's is.
+"""
 
 import math
 
@@ -6,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .jit import inline
-from .lanes import (
+from .records import Bits2, Floats
+from .simd import (
     LANES,
     ROUNDER,
     add_up,
@@ -23,7 +27,6 @@ from .lanes import (
     store,
     where,
 )
-from .records import Bits2, Floats
 
 Bits = NDArray[np.uint64]
 
@@ -42,6 +45,16 @@ def bit_rows(members: NDArray[np.bool_]) -> Bits2:
 def has(arms: Bits, arm: int) -> bool:
     """Whether an arm is in a set."""
     return bool((arms[np.uint64(arm >> 6)] >> np.uint64(arm & 63)) & np.uint64(1) != 0)
+
+
+@inline
+def argmin(values: Floats) -> int:
+    """The first of the least values. Unlike NumPy's, it has no branch to mispredict."""
+    best, least = 0, np.inf
+    for arm in range(len(values)):
+        best = arm if values[arm] < least else best
+        least = min(least, values[arm])
+    return best
 
 
 @inline
@@ -69,14 +82,6 @@ def add_to(values: Floats, arms: Bits, amount: float) -> None:
     for at in range(0, len(values), LANES):
         old = load(values, at)
         store(values, at, where(arms, at, old + amount, old))
-
-
-@inline
-def scale(values: Floats, arms: Bits, factor: float) -> None:
-    """Multiply each arm of a set by a factor."""
-    for at in range(0, len(values), LANES):
-        old = load(values, at)
-        store(values, at, where(arms, at, old * factor, old))
 
 
 @inline
@@ -116,9 +121,9 @@ def _terms(first: int, x: Floats, square: Floats) -> Floats:
 
 
 @inline
-def soften(weights: Floats, losses: Floats, arms: int, rate: float) -> float:
+def softmax(weights: Floats, losses: Floats, rate: float) -> float:
     """weights ∝ exp(−rate × losses), summing to 1. Returns −ln Σ exp(−rate × losses) / rate."""
-    lows = spread(np.inf)
+    arms, lows = len(weights), spread(np.inf)
     for at in range(0, len(weights), LANES):
         lows = smaller(head(arms - at, load(losses, at), np.inf), lows)
     least, sums = least_of(lows), spread(0.0)

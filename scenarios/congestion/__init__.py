@@ -2,10 +2,10 @@
 
 from .costs import Costs
 from .game import Congestion
+from .measures.profiles import assess_profile, rosenthal
 from .network import Network, Routes
-from .profiles import assess_profile, rosenthal
 from .readers import read_network, resource_game
-from .solver import Assignment, equilibrium, system_optimum
+from .solver.assignment import Assignment, equilibrium, system_optimum
 
 __all__ = [
     "Assignment",

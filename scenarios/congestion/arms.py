@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..base import EvenExploration, blind
 from ..compiled import Ints
-from .roads import Roads
+from .solved_network import SolvedNetwork
 
 _Description = tuple[tuple[str, ...], tuple[tuple[int, ...], ...]]
 """The names of a pair's routes, and their links."""
@@ -36,15 +36,15 @@ class RouteArms:
     """
 
     def __init__(
-        self, roads: Roads, allowed: NDArray[np.bool_], drivers: Ints, full_feedback: bool
+        self, solved: SolvedNetwork, allowed: NDArray[np.bool_], drivers: Ints, full_feedback: bool
     ) -> None:
-        routes = roads.choices.routes
-        self.roads, self.drivers, self.full_feedback = roads, drivers, full_feedback
+        routes = solved.choices.routes
+        self.solved, self.drivers, self.full_feedback = solved, drivers, full_feedback
         self.route = np.flatnonzero(allowed).astype(np.int32)
         """Each slot's route."""
         self.slot_bounds = np.searchsorted(self.route, routes.pair_bounds).astype(np.int32)
         self.sizes = np.diff(self.slot_bounds)
-        listed = roads.network.allowed is not None
+        listed = solved.network.allowed is not None
         self.names = tuple(_label(place + 1, listed) for place in range(self.sizes.max()))
         self._descriptions: dict[int, _Description] = {}
 
@@ -74,24 +74,24 @@ class RouteArms:
 
     def _described(self, learner: int) -> _Description:
         """Kept for each pair, since every match with a Python agent asks for them all."""
-        pair, roads = self.pair.item(learner), self.roads
+        pair, solved = self.pair.item(learner), self.solved
         if pair not in self._descriptions:
             routes = self.route[self.slot_bounds[pair] : self.slot_bounds[pair + 1]].tolist()
-            links = tuple(tuple(roads.choices.routes[route].tolist()) for route in routes)
-            self._descriptions[pair] = tuple(map(roads.route_name, routes)), links
+            links = tuple(tuple(solved.choices.routes[route].tolist()) for route in routes)
+            self._descriptions[pair] = tuple(map(solved.route_name, routes)), links
         return self._descriptions[pair]
 
     def exploration(self, spiteful: bool = False) -> EvenExploration:
         alone = blind(self.counts)
         return alone._replace(coverage=1.0, independence=1) if self.full_feedback else alone
 
-    def solved(self, rng: np.random.Generator) -> Ints:
+    def at_equilibrium(self, rng: np.random.Generator) -> Ints:
         """An arm for each driver, sharing them out as nearly as can be as the equilibrium does.
 
         The drivers stand evenly spaced along their pair's flow, from a random start, so rounding
         favours no route.
         """
-        pairs, flows = len(self.drivers), self.roads.choices.equilibrium_flows[self.route]
+        pairs, flows = len(self.drivers), self.solved.choices.equilibrium_flows[self.route]
         shares = flows / np.add.reduceat(flows, self.slot_bounds[:-1]).repeat(self.sizes)
         place = np.arange(len(self.pair)) - (self.drivers.cumsum() - self.drivers)[self.pair]
         along = (place + rng.uniform(1e-6, 1 - 1e-6, pairs)[self.pair]) / self.drivers[self.pair]

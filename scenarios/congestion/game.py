@@ -9,21 +9,23 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 import pydantic
 
-from ..base import Scenario
+from ...core.errors import InputError
+from ...core.settings import Real, Share, Whole, relative
+from ..base import CheckSetup, Scenario
 from ..compiled import Ints
-from ..errors import InputError
-from ..settings import Real, Share, Whole, relative
 from .arms import Detour, RouteArms
+from .facts import LinkFacts, NetworkFacts, NetworkMap
 from .network import Network
 from .readers import read_network
-from .roads import Roads
-from .solver import Assignment
+from .solved_network import SolvedNetwork
+from .solver.assignment import Assignment
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MOST_DRIVERS = 10_000_000
 MOST_SEATS = 1_000
+_DRIVERS_IN_CHECK = 100
 
 NETWORK_SETTINGS = frozenset({"network", "demand", "toll_factor", "distance_factor"})
 """Those on which the links' costs and the trips, and so the solutions, depend."""
@@ -60,7 +62,7 @@ class Congestion(Scenario):
     toll_factor: Annotated[Real, pydantic.Field(ge=0)] = 0.0
     distance_factor: Annotated[Real, pydantic.Field(ge=0)] = 0.0
 
-    _roads: Roads = pydantic.PrivateAttr()
+    _solved: SolvedNetwork = pydantic.PrivateAttr()
 
     def model_post_init(self, context: Any) -> None:
         network = self.network
@@ -68,7 +70,7 @@ class Congestion(Scenario):
             network = read_network(network, self.demand, self.toll_factor, self.distance_factor)
         elif self.demand is not None or self.toll_factor or self.distance_factor:
             raise InputError("a Network already has its demand and its costs")
-        self._roads = Roads(network, self.routes)
+        self._solved = SolvedNetwork(network, self.routes)
 
     @classmethod
     def from_table(cls, table: dict[str, Any], folder: Path) -> Self:
@@ -80,27 +82,29 @@ class Congestion(Scenario):
         located: dict[str, Any] = {key: path for key, path in paths.items() if path.suffix}
         return cls(**table | located)
 
-    def on_same_network(self, **changes: Any) -> Self:
-        """This game with other drivers, routes or rules. Nothing is read or solved again."""
-        checked = type(self)(network=self._roads.network, **changes)
+    def changed(self, **changes: Any) -> Self:
+        """If the network is the same, nothing is read or solved again."""
+        if not NETWORK_SETTINGS.isdisjoint(changes):
+            return super().changed(**changes)
+        checked = type(self)(network=self._solved.network, **changes)
         game = self.model_copy(update={key: getattr(checked, key) for key in changes})
-        game._roads = self._roads.with_routes(game.routes)
+        game._solved = self._solved.with_routes(game.routes)
         return game
 
     @property
-    def roads(self) -> Roads:
+    def solved(self) -> SolvedNetwork:
         """The checked network, with its solutions and its route sets."""
-        return self._roads
+        return self._solved
 
     @property
     def equilibrium(self) -> Assignment:
         """Wardrop's equilibrium, in which no sliver of traffic gains by switching."""
-        return self._roads.equilibrium
+        return self._solved.equilibrium
 
     @property
     def optimum(self) -> Assignment:
         """The flows with the least total cost."""
-        return self._roads.optimum
+        return self._solved.optimum
 
     @property
     def price_of_anarchy(self) -> float:
@@ -112,7 +116,7 @@ class Congestion(Scenario):
         """Each open link's nodes, its flow and cost at the equilibrium, and its optimal flow."""
         import pandas as pd
 
-        network, flows = self._roads.network, self.equilibrium.link_flows
+        network, flows = self._solved.network, self.equilibrium.link_flows
         return pd.DataFrame(
             {
                 "source": [network.nodes[node] for node in network.tails],
@@ -125,7 +129,7 @@ class Congestion(Scenario):
 
     def title(self) -> str:
         noise = f", noise {self.noise:g}" * bool(self.noise)
-        return f"Congestion on {self._roads.network.name}, {self.feedback} feedback{noise}"
+        return f"Congestion on {self._solved.network.name}, {self.feedback} feedback{noise}"
 
     def seats_for(self, entrants: int) -> int:
         return entrants if self.seats == "all" else self.seats
@@ -133,9 +137,21 @@ class Congestion(Scenario):
     def seated(self, seats: int) -> Self:
         return self.model_copy(update={"seats": seats})
 
+    def for_check(self) -> CheckSetup:
+        game = self.seated(2)
+        if 2 * game.learners_per_seat() > _DRIVERS_IN_CHECK:
+            game = game.changed(drivers=_DRIVERS_IN_CHECK)
+        return CheckSetup(game, "network", ("random", "elp"))
+
+    def learners_per_seat(self) -> int:
+        return int(self.drivers_per_seat().sum())
+
+    def panel(self) -> dict[str, str]:
+        return {"drivers": "Drivers (or blank for one a trip)"}
+
     def drivers_per_seat(self) -> Ints:
         """Each pair's share of the drivers, rounded up so that every seat gets as many of them."""
-        demand = self._roads.network.demand
+        demand = self._solved.network.demand
         wanted = demand * (self.drivers / demand.sum() if self.drivers else 1)
         seats = self.seats_for(1)
         counts = np.ceil(np.round(wanted / seats, 9)).clip(min=1)
@@ -147,26 +163,26 @@ class Congestion(Scenario):
 
     def arm_set(self, choice: Hashable = "default") -> RouteArms:
         """All the routes ("default"), those within a Detour, or the one that is `("shortest",)`."""
-        roads, key = self._roads, (choice, self.seats, self.drivers, self.feedback)
-        if key not in roads.shared:
-            drivers, routes = self.drivers_per_seat(), roads.choices.routes
+        solved, key = self._solved, (choice, self.seats, self.drivers, self.feedback)
+        if key not in solved.shared:
+            drivers, routes = self.drivers_per_seat(), solved.choices.routes
             allowed = np.full(len(routes), choice == "default")
             if isinstance(choice, Detour):
-                limit = (1 + choice.most + 1e-6) * roads.pair_costs[routes.pair]
-                allowed = roads.route_costs <= limit
+                limit = (1 + choice.most + 1e-6) * solved.pair_costs[routes.pair]
+                allowed = solved.route_costs <= limit
             elif choice == ("shortest",):
-                free_flow = routes.sums(roads.network.costs.at(0))
+                free_flow = routes.sums(solved.network.costs.at(0))
                 allowed[np.lexsort([free_flow, routes.pair])[routes.pair_bounds[:-1]]] = True
             elif choice != "default":
                 raise InputError(
                     "in a network the arms are the routes: leave out `arms`, and give a fixed "
                     'agent the strategy "shortest"'
                 )
-            roads.shared[key] = RouteArms(roads, allowed, drivers, self.feedback == "full")
-        return roads.shared[key]  # type: ignore[no-any-return]
+            solved.shared[key] = RouteArms(solved, allowed, drivers, self.feedback == "full")
+        return solved.shared[key]  # type: ignore[no-any-return]
 
     def to_table(self, folder: Path) -> dict[str, Any]:
-        files = {"network": self._roads.network.name}
+        files = {"network": self._solved.network.name}
         for key, given in (("network", self.network), ("demand", self.demand)):
             if isinstance(given, str | os.PathLike):
                 files[key] = relative(given, folder) if Path(given).suffix else str(given)
@@ -174,20 +190,20 @@ class Congestion(Scenario):
 
     def identity(self) -> Any:
         settings = self.model_dump(include={"drivers", "routes", "feedback", "noise"})
-        return [self.table, self._roads.network.digest, settings]
+        return [self.table, self._solved.network.digest, settings]
 
     def notes(self) -> tuple[str, ...]:
         sentences = [
             "{drivers:,} drivers make {trips:,.10g} trips. A trip costs {equilibrium_cost:,.3f} at "
             "the equilibrium, and {optimum_cost:,.3f} at the optimum."
         ]
-        if self._roads.network.within_zones:
+        if self._solved.network.within_zones:
             sentences += ["{trips_within_zones:,.10g} more trips stay within one zone, on no link."]
         facts = self._totals()
-        return (*(each.format(**facts) for each in sentences), *self._roads.network.remarks)
+        return (*(each.format(**facts) for each in sentences), *self._solved.network.remarks)
 
     def _totals(self) -> dict[str, Any]:
-        network, trips = self._roads.network, float(self._roads.network.demand.sum())
+        network, trips = self._solved.network, float(self._solved.network.demand.sum())
         return {
             "drivers": int(self.drivers_per_seat().sum()) * self.seats_for(1),
             "trips": trips,
@@ -198,19 +214,16 @@ class Congestion(Scenario):
         }
 
     def facts(self) -> dict[str, Any]:
-        network = self._roads.network
-        return self._totals() | {
-            "links": {
-                "costs": {k: v.tolist() for k, v in dataclasses.asdict(network.costs).items()},
-                "optimal_flows": self.optimum.link_flows.tolist(),
-            },
-            "map": {
-                "nodes": network.nodes,
-                "positions": None if network.positions is None else network.positions.tolist(),
-                "tails": network.tails.tolist(),
-                "heads": network.heads.tolist(),
-                "free_flow": network.costs.at(0).tolist(),
-                "equilibrium_flows": self.equilibrium.link_flows.tolist(),
-                "resources": network.allowed is not None,
-            },
-        }
+        network = self._solved.network
+        costs = {name: each.tolist() for name, each in dataclasses.asdict(network.costs).items()}
+        drawn = NetworkMap(
+            nodes=list(network.nodes),
+            positions=None if network.positions is None else network.positions.tolist(),
+            tails=network.tails.tolist(),
+            heads=network.heads.tolist(),
+            free_flow=network.costs.at(0).tolist(),
+            equilibrium_flows=self.equilibrium.link_flows.tolist(),
+            resources=network.allowed is not None,
+        )
+        links = LinkFacts(costs=costs, optimal_flows=self.optimum.link_flows.tolist())
+        return NetworkFacts(**self._totals(), links=links, map=drawn).model_dump()

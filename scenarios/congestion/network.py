@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import Floats, Floats2, Ints
+from ..compiled import Floats, Floats2, Ints, inline, kernel
 from .costs import Costs
 
 
@@ -46,12 +46,43 @@ class Routes:
 
     def sums(self, link_values: Floats) -> Floats:
         """Each route's sum over its links, such as its cost."""
-        return np.add.reduceat(link_values[self.links], self.route_bounds[:-1])
+        sums = np.empty(len(self))
+        _sums(self.route_bounds, self.links, np.ascontiguousarray(link_values, np.float64), sums)
+        return sums
 
     def load(self, route_flows: Floats, links: int) -> Floats:
         """Each link's flow."""
-        flows = route_flows.repeat(np.diff(self.route_bounds))
-        return np.bincount(self.links, flows, links).astype(np.float64)
+        flows = np.zeros(links)
+        if len(route_flows) != len(self):
+            raise ValueError(f"there are {len(self):,} routes, not {len(route_flows):,}")
+        _load(self.route_bounds, self.links, np.ascontiguousarray(route_flows, np.float64), flows)
+        return flows
+
+
+@inline
+def route_sum(bounds: Ints, links: Ints, route: int, link_values: Floats) -> float:
+    total = 0.0
+    for at in range(bounds[route], bounds[route + 1]):
+        total += link_values[np.uint32(links[np.uint64(at)])]
+    return total
+
+
+@inline
+def add_flow(bounds: Ints, links: Ints, route: int, flow: float, link_flows: Floats) -> None:
+    for at in range(bounds[route], bounds[route + 1]):
+        link_flows[np.uint32(links[np.uint64(at)])] += flow
+
+
+@kernel
+def _sums(bounds: Ints, links: Ints, link_values: Floats, sums: Floats) -> None:
+    for route in range(len(sums)):
+        sums[route] = route_sum(bounds, links, route, link_values)
+
+
+@kernel
+def _load(bounds: Ints, links: Ints, route_flows: Floats, link_flows: Floats) -> None:
+    for route in range(len(bounds) - 1):
+        add_flow(bounds, links, route, route_flows[route], link_flows)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

@@ -13,9 +13,9 @@ import numpy as np
 
 from ..compiled import Floats, Ints, Record, inline, kernel
 from .network import Network, Routes
-from .route_list import RouteList
-from .shortest_paths import Graph, Search, graph_of, grow_tree
-from .solver import Assignment
+from .solver.assignment import Assignment
+from .solver.route_list import RouteList
+from .solver.shortest_paths import Graph, Search, graph_of, grow_tree
 
 # A route with less than this share of its pair's demand is a leftover of the solver's.
 _DUST = 1e-6
@@ -37,8 +37,8 @@ def route_sets(network: Network, solved: Assignment, at_least: int) -> tuple[Rou
     found = RouteList.written(write, used.pairs, 2 * used.routes, 2 * used.end)
     routes = found.frozen()
     # Ties go by the links' numbers, or the routes in use would come first.
-    tie_break = found.costs(np.sqrt(np.arange(len(network.costs)) + np.pi))
-    order = np.lexsort((tie_break, found.costs(network.costs.at(0.0)), routes.pair))
+    tie_break = routes.sums(np.sqrt(np.arange(len(network.costs)) + np.pi))
+    order = np.lexsort((tie_break, routes.sums(network.costs.at(0.0)), routes.pair))
     ordered = found.select(order.astype(np.int32))
     return ordered.frozen(), ordered.flows
 

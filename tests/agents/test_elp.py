@@ -60,7 +60,7 @@ def test_ten_million_rounds_give_no_overflow(line_up):
     assert all(np.isfinite(values).all() for part in log for values in part.values())
     assert log.details["arms 0"][:, -1].sum() == 10_000_000
     for player in match.players:
-        assert np.isfinite(player.learners.dials).all()
+        assert np.isfinite(player.learners.rows).all()
         assert player.learners.probability.sum() == pytest.approx(1)
 
 

@@ -58,7 +58,7 @@ def test_the_drivers_are_those_typed_and_the_loads_are_theirs():
     model = finished(LiveMatch(Menu.of("braess"), drivers="40", rounds="60"))
     game = Congestion(network="braess", drivers=40)
     match = CongestionMatch(game, ["mirror-descent", "elp"], rounds=60).advance()
-    assert model.roads.facts["drivers"] == 40
+    assert model.picture.facts.drivers == 40
     assert model.history.flows.tolist() == match.flows.tolist()
 
 

@@ -123,7 +123,7 @@ def test_the_network_pays_what_the_engine_does(settings, spite):
         seen, rewards, *_ = env.step(actions)
         totals += np.reshape(list(rewards.values()), (game.seats, -1))
     arms, names = game.arm_set(), [f"seat_{seat}" for seat in range(game.seats)]
-    trips = (game.roads.network.demand / arms.drivers)[arms.pair]
+    trips = (game.solved.network.demand / arms.drivers)[arms.pair]
     expected = engine_utilities(game, names, spite=spite, rounds=20, seed=3)
     assert np.average(totals, 1, trips) == pytest.approx(expected)
 

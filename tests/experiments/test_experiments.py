@@ -8,7 +8,7 @@ import pytest
 import outbid
 from outbid.agents import Fixed, Random
 from outbid.experiments import EXPERIMENTS, lower_bound, malicious, mirror_descent, oneill, regret
-from outbid.experiments.lab import Lab
+from outbid.experiments.shared_setup import Lab
 from outbid.scenarios import DollarAuction
 
 DOCS = Path(__file__).parents[2] / "docs"

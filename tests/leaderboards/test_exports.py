@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import outbid
+from outbid.core.errors import printable
 from outbid.leaderboards import markup
 from outbid.leaderboards.measures import MEASURES
 from outbid.leaderboards.sheets import Column
 from outbid.scenarios import DollarAuction
-from outbid.scenarios.errors import printable
 
 NAMES = ["<b>x</b> &amp;", "[red]a|b\\|`c`", r"\bad{$x^2$}_%#~", "=1+1", "**a** [b](c) ![d](e)"]
 MESSAGE = "</script>\n# [/red] | \\end{tabular} ^^M\\bad \x1b[2J"

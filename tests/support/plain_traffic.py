@@ -13,11 +13,11 @@ class PlainTraffic:
     """A *profile* gives each driver's route, as its place among those of the driver's pair."""
 
     def __init__(self, match):
-        roads, seats = match.game.roads, len(match.players)
-        self.costs, self.trips = roads.network.costs, roads.network.demand.sum()
-        routes, self.drivers = listed(roads.choices.routes), []
+        solved, seats = match.game.solved, len(match.players)
+        self.costs, self.trips = solved.network.costs, solved.network.demand.sum()
+        routes, self.drivers = listed(solved.choices.routes), []
         for seat, player in enumerate(match.players):
-            for pair, demand in enumerate(roads.network.demand):
+            for pair, demand in enumerate(solved.network.demand):
                 count = math.ceil(round(match.game.drivers * demand / self.trips / seats, 9))
                 spite = player.meta_strategy.spite
                 self.drivers += [Driver(seat, demand / count / seats, spite, routes[pair])] * count
@@ -76,7 +76,7 @@ class PlainTraffic:
 
 def profile_of(match):
     """The routes that the drivers took in the last round."""
-    bounds, profile = match.game.roads.choices.routes.pair_bounds, []
+    bounds, profile = match.game.solved.choices.routes.pair_bounds, []
     for player in match.players:
         arms = player.arms
         routes = arms.route[arms.slot_bounds[arms.pair] + player.fleet.chosen]

@@ -25,19 +25,19 @@ class Probe:
         state = self.learner.learners
         state.probability[: self.count] = 1 / self.count if chances is None else chances
         while self.match.running:
-            state.losses[:] = state.baseline[0] = 0
+            state.losses[:] = state.baseline = 0
             if self.match.advance(1).auction.starter == starter:
                 return state.losses[: self.count].copy()
         raise AssertionError("the coin never chose this starter")
 
-    def sightings(self):
-        """For each arm that the last auction revealed: its reward, and its witnesses."""
+    def observations(self):
+        """For each arm that the last auction revealed: its reward, and the arms that reveal it."""
         outcomes, found = self.learner.fleet.outcomes, {}
-        seen = outcomes.sightings
+        seen = outcomes.observations
         for index in range(*outcomes.bounds):
             for arm in _members(seen.arms[index]):
                 assert arm not in found, "an arm was revealed twice"
-                found[arm] = seen.reward[index], _members(seen.witnesses[index])
+                found[arm] = seen.reward[index], _members(seen.revealed_by[index])
         return found
 
     def mean_estimate(self, opponent, starter, chances):

@@ -30,7 +30,7 @@ def many_routes(first, second):
 
 def check_against_brute_force(game, line_up, rounds=30):
     match = CongestionMatch(game, line_up, rounds)
-    plain, network = PlainTraffic(match), game.roads.network
+    plain, network = PlainTraffic(match), game.solved.network
     profiles, everyone = [], range(len(plain.drivers))
     for _ in range(rounds):
         profiles.append(profile_of(match.advance(1)))
@@ -101,7 +101,7 @@ def test_a_driver_sees_its_own_loss_or_with_full_feedback_every_routes(feedback)
 
     game = Congestion(network=many_routes(4.3, 1.1), drivers=6, routes=12, feedback=feedback)
     with CongestionMatch(game, [entrant(Watcher, spite=0.4), "elp"], 10) as match:
-        plain, scales = PlainTraffic(match), game.roads.pair_costs[match.players[0].arms.pair]
+        plain, scales = PlainTraffic(match), game.solved.pair_costs[match.players[0].arms.pair]
         for _ in range(10):
             seen.clear()
             profile = profile_of(match.advance(1))

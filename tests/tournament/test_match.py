@@ -119,10 +119,10 @@ def test_a_rematch_starts_with_the_habits_that_a_new_model_has():
     game = DollarAuction(stake=150, budget=200)
     line_up = [outbid.entrant("random", arms="ladders(3000)"), "escalator"]
     first = AuctionMatch(game, line_up, 3_000)
-    room = len(first._bidders[1].habits.counts)
+    room = len(first._bidders[1].frequencies.counts)
     for repetition, match in enumerate(first.rematches(iter([1]))):
-        assert len(match._bidders[1].habits.counts) == room
+        assert len(match._bidders[1].frequencies.counts) == room
         fresh = AuctionMatch(game, line_up, 3_000, repetition=repetition)
         np.testing.assert_equal(match.advance().log(), fresh.advance().log())
-        assert len(match._bidders[1].habits.counts) > room
+        assert len(match._bidders[1].frequencies.counts) > room
     assert (match, repetition) == (first, 1)

@@ -15,10 +15,9 @@ from ...agents.plugins.python_agents import PythonAgent
 from ...scenarios import Scenario
 from ...scenarios.compiled import Record, call_from_python
 from ...scenarios.compiled.heartbeat import HEARTBEAT
-from ...scenarios.fleet import Fleet
 from . import child, sandbox
 from .channel import Channel
-from .protocol import ACCOUNT, BAD, BID, BROKEN, GOOD, LEARN, PRICE, REQUEST, Trust, feedback_arrays
+from .protocol import BAD, BID, BROKEN, GOOD, LEARN, REQUEST, Trust, agent_words, feedback_arrays
 from .recorder import Recorder
 
 
@@ -67,7 +66,7 @@ def _play(
     with contextlib.ExitStack() as undo:
         with loading:
             agent = plugin.load(game, seed, undo)
-        if agent.tips:
+        if agent.oracle_chance:
             raise FaultError(Fault(agent.name, "import", "an isolated agent can't ask the oracle"))
         choice = agent.arm_choice(game)
         named = isinstance(choice, str | tuple) and all(isinstance(each, str) for each in choice)
@@ -82,35 +81,30 @@ def _play(
             _answer(channel, agent, pickle.loads(request).seat(agent))
 
 
-def _choices(fleet: Fleet) -> bytes:
-    return PRICE.pack(fleet.price) + fleet.chosen.tobytes()
-
-
 def _answer(channel: Channel, agent: MetaStrategy, seat: Seat) -> None:
     hooks, fleet = connect(agent, seat), seat.fleet
     state: Record = hooks.state
     addresses = hooks.on_choose, hooks.on_learn, hooks.on_bid
     calls = [call_from_python(address) for address in addresses]
-    assert seat.ledger is not None
-    ledger, row = seat.ledger.data.cast("B"), seat.ledger.strides[0]
+    assert seat.last_bids is not None
+    last_bids, row = seat.last_bids.data.cast("B"), seat.last_bids.strides[0]
     arrays = [each.reshape(-1).view(np.uint8).data for each in feedback_arrays(fleet)]
-    channel.send(GOOD + bytes(map(bool, addresses)) + _choices(fleet))
+    arrays, own = [seat.state.memory, *arrays], agent_words(seat)
+    channel.send(GOOD + bytes(map(bool, addresses)) + own.tobytes() + fleet.chosen.tobytes())
     while request := channel.receive():
         hook, fleet.round, mine, theirs = REQUEST.unpack_from(request)
         data = memoryview(request)[REQUEST.size :]
         if hook == BID:
             end = (fleet.round + 1) * row
-            ledger[end - len(data) : end] = data
+            last_bids[end - len(data) : end] = data
             result = calls[hook](state.address, mine, theirs)
             reply = max(0, min(result, 1 << 30)).to_bytes(4)
         else:
             if hook == LEARN:
-                fleet.won, fleet.paid, fleet.purse = ACCOUNT.unpack_from(data)
-                data = data[ACCOUNT.size :]
                 for array in arrays:
                     array[:], data = data[: len(array)], data[len(array) :]
             result = calls[hook](state.address, fleet.address, 0)
-            reply = _choices(fleet)
+            reply = own.tobytes() + fleet.chosen.tobytes()
         if not result:
             raise failure(agent, hooks)
         channel.send(GOOD + reply)

@@ -14,8 +14,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...agents import FaultError
+from ...core.errors import needs_extra
 from ...scenarios import InputError
-from ...scenarios.errors import needs_extra
 from ..jobs import Job, Plan
 from .executors import Batch, PickledPlan, Worker
 from .pool import Pool

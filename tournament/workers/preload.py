@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ...agents import BUILT_INS, MetaStrategy
-from ...agents.plugins import callbacks, pickling, plugin, python_agents
+from ...agents import BUILT_INS, MetaStrategy, callbacks
+from ...agents.plugins import pickling, plugin, python_agents
 from ...scenarios import Congestion, DollarAuction, InputError, Scenario
 from ..match import Match
 from . import sandbox

@@ -13,14 +13,12 @@ import numpy as np
 
 from ...agents import MetaStrategy, Seat
 from ...scenarios import Scenario
-from ...scenarios.fleet import Fleet, Outcomes, Sightings
+from ...scenarios.fleet import Fleet, Observations, Outcomes
 from .child import Context
 
 CHOOSE, LEARN, BID = range(3)
 REQUEST = struct.Struct("=bqhh")
 """Which hook to call, the round, and the two last bids. Data that the call needs follows."""
-ACCOUNT, PRICE = struct.Struct("=?qq"), struct.Struct("=d")
-"""Before a round's outcomes: the fleet's `won`, `paid` and `purse`. Before its choices: `price`."""
 GOOD, BAD, BROKEN = b"+", b"-", b"?"
 """A reply's first byte: an answer, the agent's fault, or a failure of Outbid's code beside it."""
 
@@ -32,11 +30,16 @@ class Trust(NamedTuple):
     heartbeat: Path
 
 
+def agent_words(seat: Seat) -> memoryview:
+    """The part of a seat's state that goes back to the referee, before the agent's choices."""
+    return seat.state.memory[: 8 * seat.state.agent_words]
+
+
 def feedback_arrays(fleet: Fleet) -> list[Any]:
     """The arrays in which a game writes what a seat may know of a round."""
-    outcomes, seen = fleet.outcomes, fleet.outcomes.sightings
+    outcomes, seen = fleet.outcomes, fleet.outcomes.observations
     numbers = [outcomes.payoff, outcomes.reward, outcomes.loss, outcomes.bounds, outcomes.links]
-    return [*numbers, seen.arms, seen.witnesses, seen.reward, seen.loss, seen.share, fleet.taken]
+    return [*numbers, seen.arms, seen.revealed_by, seen.reward, seen.loss, seen.share, fleet.taken]
 
 
 class SeatCopy(NamedTuple):
@@ -46,37 +49,47 @@ class SeatCopy(NamedTuple):
     rounds: int
     seed: int
     position: int
-    informed: bool
+    sees_other_arms: bool
     slot: Any
     stride: int
     arrays: list[Any]
     noise: float
-    purse: int
 
     @classmethod
     def of(cls, seat: Seat) -> "SeatCopy":
         fleet, outcomes = seat.fleet, seat.fleet.outcomes
-        place = seat.game, fleet.rounds, seat.seed, seat.position, seat.informed
+        place = seat.game, fleet.rounds, seat.seed, seat.position, seat.sees_other_arms
         slots = outcomes.slot, outcomes.stride, feedback_arrays(fleet)
-        return cls(*place, *slots, fleet.noise, fleet.purse)
+        return cls(*place, *slots, fleet.noise)
 
     def seat(self, agent: MetaStrategy) -> Seat:
-        payoff, reward, loss, bounds, links, sets, witnesses, rewards, losses, share, taken = map(
+        payoff, reward, loss, bounds, links, sets, revealed_by, rewards, losses, share, taken = map(
             np.array, self.arrays
         )
-        seen = Sightings(arms=sets, witnesses=witnesses, reward=rewards, loss=losses, share=share)
+        seen = Observations(
+            arms=sets, revealed_by=revealed_by, reward=rewards, loss=losses, share=share
+        )
         outcomes = Outcomes(
             slot=self.slot,
             stride=self.stride,
             payoff=payoff,
             reward=reward,
             loss=loss,
-            sightings=seen,
+            observations=seen,
             bounds=bounds,
             links=links,
         )
         game, arms = self.game, self.game.arm_set(agent.arm_choice(self.game))
         fleet = Fleet.of(arms.counts, self.rounds, self.seed, outcomes)
-        fleet.taken, fleet.noise, fleet.purse = taken, self.noise, self.purse
-        ledger = np.zeros((self.rounds, 1 + game.seats_for(0)), np.int16)
-        return Seat(game, arms, fleet, self.seed, self.position, ledger, self.informed)
+        fleet.taken, fleet.noise = taken, self.noise
+        last_bids = np.zeros((self.rounds, 1 + game.seats_for(0)), np.int16)
+        return Seat(
+            game,
+            arms,
+            fleet,
+            self.seed,
+            self.position,
+            game.seat_state(),
+            last_bids,
+            self.sees_other_arms,
+        )

@@ -18,8 +18,8 @@ from typing import Any
 
 from ...agents.plugins.installed import is_installed, within_site
 from ...agents.plugins.plugin import Plugin
+from ...core.cache import cache_folder
 from ...scenarios.compiled.heartbeat import ACTIVE_SEAT, HEARTBEAT
-from ...scenarios.compiled.jit import cache_folder
 from ..inputs import (
     REWRITTEN,
     SERVER,

@@ -8,26 +8,25 @@ from typing import Any, get_args
 import numpy as np
 
 from ...agents import Fault, FaultError, MetaStrategy, Seat
+from ...agents.callbacks import Callbacks
 from ...agents.faults import BrokenProcessError, Kind, storable
 from ...agents.plugins import pickling
-from ...agents.plugins.callbacks import Callbacks
 from ...agents.plugins.plugin import Plugin
 from ...agents.plugins.python_agents import PythonAgent
 from ...scenarios import Scenario
-from ...scenarios.base import SideInformation
+from ...scenarios.base import InformationRule
 from ...scenarios.compiled.heartbeat import HEARTBEAT
 from ...scenarios.fleet import Hooks
 from . import child
 from .protocol import (
-    ACCOUNT,
     BID,
     BROKEN,
     CHOOSE,
     GOOD,
     LEARN,
-    PRICE,
     REQUEST,
     SeatCopy,
+    agent_words,
     feedback_arrays,
 )
 from .traces import death
@@ -86,7 +85,7 @@ class RemoteAgent(MetaStrategy):
 
     connection: Connection
     choice: Any
-    told: SideInformation
+    told: InformationRule
     chooses: bool
     compiles: bool
 
@@ -118,7 +117,7 @@ class RemoteAgent(MetaStrategy):
         return False
 
     @property
-    def side_information(self) -> SideInformation:
+    def side_information(self) -> InformationRule:
         return self.told
 
     def arm_choice(self, game: Scenario) -> Hashable:
@@ -128,18 +127,18 @@ class RemoteAgent(MetaStrategy):
         return Callbacks(seat.fleet)
 
     def connect(self, seat: Seat) -> Hooks:
-        connection, fleet, ledger = self.connection, seat.fleet, seat.ledger
+        connection, fleet, last_bids = self.connection, seat.fleet, seat.last_bids
         ask, state, arrays = connection.ask, self.learners(seat), feedback_arrays(fleet)
         reply = ask(pickling.dumps(SeatCopy.of(seat)))
-        sent = 0
+        sent, own = 0, agent_words(seat)
 
         def take_choices(data: bytes) -> None:
-            if len(data) != PRICE.size + fleet.chosen.nbytes:
+            if len(data) != len(own) + fleet.chosen.nbytes:
                 raise connection.garbled()
-            chosen = np.frombuffer(data, np.uint32, offset=PRICE.size)
+            chosen = np.frombuffer(data, np.uint32, offset=len(own))
             if (chosen >= fleet.arms).any():
                 raise connection.garbled()
-            fleet.chosen[:], (fleet.price,) = chosen, PRICE.unpack_from(data)
+            fleet.chosen[:], own[:] = chosen, data[: len(own)]
 
         @state.guarded
         def choose(*_: int) -> int:
@@ -149,14 +148,15 @@ class RemoteAgent(MetaStrategy):
         @state.guarded
         def learn(*_: int) -> int:
             header = REQUEST.pack(LEARN, fleet.round, 0, 0)
-            header += ACCOUNT.pack(fleet.won, fleet.paid, fleet.purse)
-            take_choices(ask(b"".join([header, *(each.tobytes() for each in arrays)])))
+            take_choices(
+                ask(b"".join([header, seat.state.memory, *(each.tobytes() for each in arrays)]))
+            )
             return 1
 
         @state.guarded
         def bid(played: int, mine: int, theirs: int) -> int:
             nonlocal sent
-            rows = b"" if ledger is None else ledger[sent : played + 1].tobytes()
+            rows = b"" if last_bids is None else last_bids[sent : played + 1].tobytes()
             sent = played
             return int.from_bytes(ask(REQUEST.pack(BID, played, mine, theirs) + rows)[:4])
 

@@ -7,23 +7,13 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from ....core.errors import InputError, unknown
+from ....core.tables import Table, check_size
 from ...compiled import Floats, Floats2, Ints
-from ...errors import InputError, unknown
-from ...tables import Table, check_size
 from ..costs import Costs
 from ..network import Network
-from .columns import (
-    AFFINE,
-    BPR,
-    ENDS,
-    HIGHER,
-    MOST_LINKS,
-    MOST_PAIRS,
-    Links,
-    Trips,
-    node_names,
-)
-from .oddities import dead_ends, refuse_misspelt, remarks
+from .columns import AFFINE, BPR, ENDS, HIGHER, MOST_LINKS, MOST_PAIRS, Links, Trips, node_names
+from .input_warnings import dead_ends, refuse_misspelt, remarks
 from .reach import reachable
 
 _FORMS = "constant and slope, or free_flow, capacity, b and power"

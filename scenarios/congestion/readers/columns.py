@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import InputError
-from ...tables import Table, column_name
+from ....core.errors import InputError
+from ....core.tables import Table, column_name
 
 MOST_LINKS = 200_000
 MOST_PAIRS = 5_000_000

@@ -8,8 +8,8 @@ import dataclasses
 from pathlib import Path
 from xml.parsers import expat
 
-from ...errors import InputError
-from ...tables import check_size, read_bytes
+from ....core.errors import InputError
+from ....core.tables import check_size, read_bytes
 from .columns import MOST_LINKS, Links
 from .objects import Edge, edge_links
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ...errors import InputError
-from ...tables import Table, check_size, column_name, find_columns
+from ....core.errors import InputError
+from ....core.tables import Table, check_size, column_name, find_columns
 from .columns import (
     DEMAND,
     LINK_NUMBERS,

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ...errors import InputError
+from ....core.errors import InputError
 from ..network import Network
 from . import graphml, objects, spreadsheets, tntp
 from .built_in import built_in

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import InputError
-from ...tables import Table, check_size
+from ....core.errors import InputError
+from ....core.tables import Table, check_size
 from ..network import Network, Routes
 from .checks import check_range, checked_costs, checked_demand
 from .columns import AFFINE, HIGHER, MOST_DEGREE, MOST_LINKS, Links

@@ -3,7 +3,7 @@
 import unicodedata
 from pathlib import Path
 
-from ...csv_tables import read_table
+from ....core.csv_tables import read_table
 from .columns import (
     DEMAND,
     ENDS,

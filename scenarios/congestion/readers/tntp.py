@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...errors import InputError
-from ...tables import Table, check_size, on_lines, read_lines
+from ....core.errors import InputError
+from ....core.tables import Table, check_size, on_lines, read_lines
 from .columns import MOST_LINKS, MOST_PAIRS, SWAPPED, Links, Trips
 
 _LEADING = ("source", "target", "capacity", "length", "free_flow", "b", "power")

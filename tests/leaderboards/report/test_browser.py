@@ -123,11 +123,11 @@ def test_hostile_names_and_errors_stay_text(visit, play, tmp_path):
     assert HOSTILE[1] in tab.inner_text("#faults")
     assert cells(tab).count() == 20
     assert set(HOSTILE[2:]) <= set(tab.locator("[data-chart=regret] text").all_text_contents())
-    tips = ""
+    oracle = ""
     for cell in cells(tab).all()[:4]:
         cell.hover(position={"x": 4, "y": 4})
-        tips += tab.inner_text("#vg-tooltip-element")
-    assert all(name in tips for name in HOSTILE)
+        oracle += tab.inner_text("#vg-tooltip-element")
+    assert all(name in oracle for name in HOSTILE)
     for index in range(10):
         tab.select_option("select", index=index)
     assert settled(tab).evaluate("[window.hit, document.images.length]") == [None, 0]

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from outbid import InputError
 from outbid.leaderboards.report import Line, heatmap, lines
 from outbid.leaderboards.report.layout import lay_out
-from outbid.leaderboards.report.looks import Look
 from outbid.leaderboards.report.maps import MOST_LINKS, Map
 from outbid.leaderboards.report.play import arms
+from outbid.leaderboards.report.styles import Style
 
 TITLES = {"title": "Title", "x": "Across", "y": "Up"}
 
@@ -70,12 +70,12 @@ def test_bad_data_gets_a_message():
 def test_of_many_arms_the_most_chosen_are_named():
     plays = np.zeros((2501, 2))
     plays[7], plays[100:109, 1] = 1, 10
-    chart = arms("elp", Look.number(0), list(map(str, range(2501))), plays, np.array([1, 91]))
+    chart = arms("elp", Style.number(0), list(map(str, range(2501))), plays, np.array([1, 91]))
     assert chart.spec["params"][0]["value"] == [*map(str, range(100, 109)), "2,492 other arms"]
 
 
 def test_sixty_four_entrants_all_look_different():
-    assert len({Look.number(index) for index in range(64)}) == 64
+    assert len({Style.number(index) for index in range(64)}) == 64
 
 
 def lattice(side):

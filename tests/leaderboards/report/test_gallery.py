@@ -75,7 +75,7 @@ def test_a_staircase_climbs_through_each_bidders_own_bids(play):
 
 def test_an_entrant_keeps_its_colour_on_any_board(auction):
     other = outbid.Leaderboard(auction.results, "regret", without=["elp"])
-    assert Gallery(other).looks == Gallery(auction).looks
+    assert Gallery(other).styles == Gallery(auction).styles
     with pytest.raises(outbid.InputError, match="elp is left out"):
         other.chart("regret", "elp", "oneill")
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from outbid.agents import ELP, Escalator, Exp3, Fixed, Malicious, ONeill, Random, ThresholdELP
 from outbid.scenarios import DollarAuction
 from outbid.scenarios.auction import best_reply_value
-from outbid.scenarios.auction.estimates import estimate_deviations
+from outbid.scenarios.auction.measures.estimates import estimate_deviations
 from outbid.tournament.auction_match import AuctionMatch
 from support import brute_force
 
@@ -25,7 +25,7 @@ class Onlooker:
 
     def __init__(self, match):
         self.match, self.game, self.rounds = match, match.game, []
-        self.habits = [brute_force.Frequencies(), brute_force.Frequencies()]
+        self.frequencies = [brute_force.Frequencies(), brute_force.Frequencies()]
         # The search asks a strategy the same questions over and over.
         self.plain = functools.cache(functools.cache)
 
@@ -39,8 +39,8 @@ class Onlooker:
                 for each in self.match.players
             ]
             self.rounds.append((trace, arms))
-            for seat, habits in enumerate(self.habits):
-                habits.watch(trace, seat)
+            for seat, frequencies in enumerate(self.frequencies):
+                frequencies.watch(trace, seat)
 
     def measure(self, seat):
         """The seat's utility, regret, gain by another arm, and gain by any reply."""
@@ -57,7 +57,7 @@ class Onlooker:
         opponent = brute_force.Mixture(rivals)
         sides = list(earnings) if None in own else (False, True)
         if None in rivals:
-            opponent, sides, regret = self.habits[1 - seat], list(earnings), np.nan
+            opponent, sides, regret = self.frequencies[1 - seat], list(earnings), np.nan
         else:
             regret = max(self.hindsight(seat, spite, arm) for arm in options) - earned
             regret = regret if learns else max(regret, 0)
@@ -147,8 +147,8 @@ def test_a_function_has_the_exact_values_once_its_replies_were_seen(name):
     strategy, arms = GAME.strategy(name), GAME.arm_set(LADDERS)
     line_up = [Random(arms=LADDERS), lambda view: strategy(view.mine, view.theirs)]
     with AuctionMatch(GAME, line_up, 3_000) as match:
-        habits, last = match.advance()._bidders[1].habits, match.logged - 1
-    best, reply = estimate_deviations(habits, arms.tree, GAME.stake, 0.0, np.full(16, 0.5))
+        frequencies, last = match.advance()._bidders[1].frequencies, match.logged - 1
+    best, reply = estimate_deviations(frequencies, arms.tree, GAME.stake, 0.0, np.full(16, 0.5))
     assert best[last] == pytest.approx(GAME.profits(arms, [name])[0].max())
     assert reply[last] == pytest.approx(best_reply_value(GAME, {name: 1}))
 

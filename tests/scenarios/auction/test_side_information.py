@@ -17,7 +17,7 @@ def test_a_trace_reveals_the_known_counterfactuals_and_no_others(spite):
         probe = Probe(game, names, [case["opponent"]], "trace", spite)
         probe.play(names.index(case["played"]), 0, case["starter"])
         low, high = game.utility_range(spite)
-        found = {names[arm]: low + (high - low) * r for arm, (r, _) in probe.sightings().items()}
+        found = {names[arm]: low + (high - low) * r for arm, (r, _) in probe.observations().items()}
         known = {name: each for name, each in case["replayed"].items() if each}
         utilities = {name: -theirs if spite else own for name, (own, theirs) in known.items()}
         assert found == pytest.approx(utilities), case
@@ -38,7 +38,7 @@ def test_the_repaired_lemma_is_never_wrong_among_all_strategies(rule, spite, tot
         truth = true_rewards(game, spite, functions, functions[opponent], starter)
         for played in range(len(tables)):
             probe.play(played, opponent, starter)
-            seen = probe.sightings()
+            seen = probe.observations()
             assert all(abs(reward - truth[arm]) < 1e-12 for arm, (reward, _) in seen.items())
             count += len(seen)
     assert count == case[total]
@@ -52,7 +52,7 @@ def test_the_estimators_have_the_known_denominators_and_means(case, rule):
     assert probe.mean_estimate(0, case["starter"], chances) == pytest.approx(case["true_reward"])
     for arm, expected in enumerate(case[f"{rule}_observation_probability"]):
         probe.play(arm, 0, case["starter"])
-        assert chances[probe.sightings()[arm][1]].sum() == pytest.approx(expected)
+        assert chances[probe.observations()[arm][1]].sum() == pytest.approx(expected)
 
 
 def true_rewards(game, spite, arms, opponent, starter):

@@ -116,15 +116,15 @@ def test_the_oracle_leaves_estimates_unbiased(variant, tuning):
     """An arm's estimate depends on the oracle only by whether it told of that arm."""
     game, chance = DollarAuction(stake=4, **variant), 0.3
     table, told_counts = Table(game, tuning=tuning, oracle=chance, spite=0.2), []
-    tips = table.match.players[0].fleet.tips
+    oracle = table.match.players[0].fleet.oracle
     for rival in range(len(RIVALS)):
         estimates = np.full((2, 2, len(ARMS), len(ARMS)), np.nan)
         for arm in range(len(ARMS)):
             while np.isnan(estimates[:, :, arm]).any():
                 trace, estimate = table.play((arm, rival))
-                told = np.isin(range(len(ARMS)), tips.arms[: tips.count]).astype(int)
+                told = np.isin(range(len(ARMS)), oracle.arms[: oracle.count]).astype(int)
                 estimates[trace.starter, told, arm, range(len(ARMS))] = estimate
-                told_counts.append(tips.count)
+                told_counts.append(oracle.count)
         for starter, (silent, telling) in enumerate(estimates):
             mean = CHANCES @ ((1 - chance) * silent + chance * telling)
             assert mean == pytest.approx(table.rewards([rival], (starter, 1 - starter)))

@@ -1,11 +1,11 @@
 import numba
 import numpy as np
 import pytest
-from scipy import special
+from scipy import special, stats
 
 from outbid.scenarios.compiled import Floats, Record, Stream, inline
-from outbid.scenarios.compiled.lanes import zeros
-from outbid.scenarios.compiled.vectors import accumulate, draw, soften
+from outbid.scenarios.compiled.simd import zeros
+from outbid.scenarios.compiled.vectors import accumulate, draw, softmax
 
 
 @numba.njit
@@ -23,7 +23,7 @@ def draws(weights, numbers):
 @numba.njit
 def softened(losses, arms, rate):
     weights = np.ones_like(losses)
-    return soften(weights, losses, arms, rate), weights
+    return softmax(weights[:arms], losses, rate), weights
 
 
 @pytest.mark.parametrize("arms", [1, 5, 8, 51])
@@ -121,5 +121,29 @@ def test_compiled_code_cannot_replace_an_array():
     def replace(record, entries):
         record.entries = entries
 
-    with pytest.raises(numba.TypingError, match="not replace it"):
+    with pytest.raises(numba.TypingError, match="not replace `entries`"):
         numba.njit(replace)(account(), np.zeros(2))
+
+
+@pytest.mark.parametrize(
+    ("method", "arguments", "truth"),
+    [
+        ("normal", (), stats.norm()),
+        ("beta", (0.05, 0.5), stats.beta(0.05, 0.5)),
+        ("beta", (1.0, 1.0), stats.beta(1, 1)),
+        ("beta", (700.0, 3.5), stats.beta(700, 3.5)),
+    ],
+)
+def test_a_stream_s_draws_have_scipy_s_distributions(method, arguments, truth):
+    function = getattr(Stream, method)
+    sample = numba.njit(lambda stream: [function(stream, *arguments) for _ in range(50_000)])
+    assert stats.kstest(sample(Stream(state=1)), truth.cdf).pvalue > 0.01
+
+
+def test_a_stream_chooses_by_weight_and_draws_the_same_in_python():
+    weights = np.array([0, 3.0, 0, 1.0, 0])
+    compiled = numba.njit(lambda stream: [stream.choice(weights) for _ in range(20_000)])
+    chosen, stream = compiled(Stream(state=1)), Stream(state=1)
+    assert np.bincount(chosen, minlength=5) / 20_000 == pytest.approx(weights / 4, abs=0.01)
+    with np.errstate(over="ignore"):
+        assert [stream.choice(weights) for _ in range(99)] == chosen[:99]

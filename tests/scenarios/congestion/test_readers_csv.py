@@ -17,7 +17,7 @@ SAVED = {
     "padded cells": lambda text: text.replace(",", " ,\xa0"),
     "empty rows": lambda text: text.replace("\n", "\n\n,,\n"),
     "empty columns": lambda text: text.replace("\n", ",,\n"),
-    "title": lambda text: "Roads; 2024, draft\n\n" + text,
+    "title": lambda text: "SolvedNetwork; 2024, draft\n\n" + text,
     "quotes": lambda text: text.replace("Bern", '"Bern"'),
     "separate accents": lambda text: unicodedata.normalize("NFD", text),
     "nodes as decimals": lambda text: text.replace(",7,", ",7.0,", 1),

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from outbid.scenarios.congestion.costs import Costs
 from outbid.scenarios.congestion.network import Routes
 from outbid.scenarios.congestion.route_sets import route_sets
-from outbid.scenarios.congestion.solver import equilibrium
+from outbid.scenarios.congestion.solver.assignment import equilibrium
 from support.small_networks import all_routes, city, listed, network_of, networks, resources_of
 
 

@@ -9,8 +9,8 @@ from scipy import optimize
 
 from outbid.scenarios.congestion.costs import Costs
 from outbid.scenarios.congestion.network import Routes
-from outbid.scenarios.congestion.shortest_paths import cheapest, relative_gap
-from outbid.scenarios.congestion.solver import equilibrium, system_optimum
+from outbid.scenarios.congestion.solver.assignment import equilibrium, system_optimum
+from outbid.scenarios.congestion.solver.shortest_paths import cheapest, relative_gap
 from support import golden
 from support.small_networks import all_routes, city, listed, network_of, networks, resources_of
 
@@ -137,8 +137,8 @@ def test_a_network_that_costs_nothing_has_no_gap(solve):
 
 
 def test_the_relative_gap_is_the_share_of_the_cost_that_cheapest_routes_would_save():
-    roads = network_of([(0, 1)] * 2, Costs.polynomial([[1], [0, 1]]), {(0, 1): 1})
-    for pigou in roads, resources_of([[1], [0, 1]], [[[0], [1]]]):
+    solved = network_of([(0, 1)] * 2, Costs.polynomial([[1], [0, 1]]), {(0, 1): 1})
+    for pigou in solved, resources_of([[1], [0, 1]], [[[0], [1]]]):
         assert relative_gap(pigou, np.array([0.5, 0.5])) == pytest.approx(1 / 3)
 
 

@@ -42,14 +42,14 @@ def test_a_drivers_estimates_are_unbiased(feedback, noise, spite):
         state.probability[:9], state.losses[:], state.baseline[0] = chances, 0, 0.3
         for _ in range(200):
             me.fleet.chosen[0], state.losses[:] = route, 0
-            segments = match._traffic.convoys[0].segments
+            segments = match._traffic.all_drivers[0].segments
             recalled = segments.recalled.copy()
             if taken(match.advance(1)) == [route, 0]:
                 break
             segments.recalled[:] = recalled
         estimates.append(0.3 - state.losses[:9].copy())
     losses = np.array(PlainTraffic(match).losses([0, 0], 0))
-    excess = losses / game.roads.pair_costs[0] - (1 - spite)
+    excess = losses / game.solved.pair_costs[0] - (1 - spite)
     rewards = 0.5 - 0.5 * excess / (1 if feedback == "links" else 1 + abs(excess))
     assert ((1 - noise) * chances + noise / 9) @ estimates == pytest.approx(rewards)
 

@@ -1,0 +1,15 @@
+"""A bidder's money."""
+
+from ..fleet import SeatState
+
+
+class Account(SeatState):
+    price: float = 0.0
+    """What the agent counts each unit paid as costing, beyond its face value, in its rewards."""
+    won: bool = False
+    paid: int = 0
+    """In the last auction."""
+    purse: int = 1 << 62
+    """What is left to pay with, in the whole match."""
+
+    agent_words = 1

@@ -1,0 +1,1 @@
+"""Regret, the Nash gap and exploitability in an auction."""

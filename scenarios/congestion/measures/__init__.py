@@ -1,0 +1,1 @@
+"""How far drivers are from equilibrium."""

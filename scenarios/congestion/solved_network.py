@@ -1,0 +1,123 @@
+"""A network with its solutions and the routes that drivers may take, each worked out once."""
+
+import functools
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..compiled import Bits2, Floats, Ints, Longs, Record, kernel
+from ..compiled.simd import padded
+from .costs import CostTable
+from .network import Network, Routes
+from .route_sets import route_sets
+from .solver.assignment import Assignment, equilibrium, system_optimum
+
+
+class RouteTable(Record):
+    """The routes, as compiled code reads them. A *use* is a link on any route of one pair."""
+
+    costs: CostTable
+    pair_bounds: Ints
+    route_bounds: Ints
+    links: Ints
+    use: Ints
+    """The use that each entry of `links` is."""
+    use_bounds: Longs
+    """Where each pair's uses begin."""
+    use_link: Ints
+    use_routes: Bits2
+    """The routes of its pair that each use lies on."""
+    row: Longs
+    """Where each route's row begins, in a table with a padded vector over its pair's routes."""
+
+
+class Choices(NamedTuple):
+    routes: Routes
+    equilibrium_flows: Floats
+
+
+class SolvedNetwork:
+    def __init__(self, network: Network, at_least: int) -> None:
+        self.network, self.at_least = network, at_least
+        self.shared: dict[Any, Any] = {}
+        """What every match on these roads can use again."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker gets the solutions, and builds the compiled tables for itself."""
+        kept = {name: value for name, value in vars(self).items() if name != "table"}
+        return kept | {"shared": {}}
+
+    def with_routes(self, at_least: int) -> "SolvedNetwork":
+        """These roads or, for another number of routes, new ones with the same solutions."""
+        if at_least == self.at_least:
+            return self
+        solved = SolvedNetwork(self.network, at_least)
+        solved.equilibrium, solved.optimum = self.equilibrium, self.optimum
+        return solved
+
+    @functools.cached_property
+    def equilibrium(self) -> Assignment:
+        return equilibrium(self.network)
+
+    @functools.cached_property
+    def optimum(self) -> Assignment:
+        return system_optimum(self.network)
+
+    @functools.cached_property
+    def choices(self) -> Choices:
+        return Choices(*route_sets(self.network, self.equilibrium, self.at_least))
+
+    @functools.cached_property
+    def route_costs(self) -> Floats:
+        """Each route's cost at the equilibrium."""
+        return self.choices.routes.sums(self.network.costs.at(self.equilibrium.link_flows))
+
+    @functools.cached_property
+    def pair_costs(self) -> Floats:
+        """Each pair's cost at the equilibrium."""
+        return np.minimum.reduceat(self.route_costs, self.choices.routes.pair_bounds[:-1])
+
+    @functools.cached_property
+    def table(self) -> RouteTable:
+        from scipy.sparse import csr_array
+
+        routes, links = self.choices.routes, len(self.network.costs)
+        counts = np.diff(routes.pair_bounds)
+        entries = np.ones(len(routes.links), np.bool_)
+        bounds = routes.route_bounds[routes.pair_bounds]
+        uses = csr_array((entries, routes.links, bounds), (len(counts), links), copy=True)
+        uses.sum_duplicates()
+        table = RouteTable(
+            costs=self.network.costs.table,
+            pair_bounds=routes.pair_bounds,
+            route_bounds=routes.route_bounds,
+            links=routes.links,
+            use=np.empty_like(routes.links),
+            use_bounds=uses.indptr.astype(np.int64),
+            use_link=uses.indices.astype(np.int32),
+            use_routes=np.zeros((uses.nnz, -(-counts.max() // 64)), np.uint64),
+            row=np.append(0, padded(counts)[routes.pair].cumsum()),
+        )
+        _join_uses(table, np.empty(links, np.int32))
+        return table
+
+    def route_name(self, route: int) -> str:
+        """Its nodes in order or, in a game of resources, its resources."""
+        network, links = self.network, self.choices.routes[route]
+        if network.allowed:
+            return "+".join(map(str, links))
+        stops = [network.tails.item(links[0]), *network.heads[links].tolist()]
+        return " → ".join([network.nodes[node] for node in stops])
+
+
+@kernel
+def _join_uses(table: RouteTable, use_of: Ints) -> None:
+    """Fill in `use` and `use_routes`. `use_of` is room for a number for each link."""
+    for pair in range(len(table.pair_bounds) - 1):
+        for use in range(table.use_bounds[pair], table.use_bounds[pair + 1]):
+            use_of[table.use_link[use]] = use
+        first = table.pair_bounds[pair]
+        for rank in range(table.pair_bounds[pair + 1] - first):
+            for at in range(table.route_bounds[first + rank], table.route_bounds[first + rank + 1]):
+                table.use[at] = use_of[table.links[at]]
+                table.use_routes[table.use[at], rank >> 6] |= np.uint64(1) << np.uint64(rank & 63)

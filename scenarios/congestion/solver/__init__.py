@@ -1,0 +1,1 @@
+"""Wardrop's equilibrium and the system optimum."""
