@@ -12,7 +12,7 @@ from .faults import AgentError, at_line, place_of
 
 _PARAMETERS = {"choose": ["learner"], "learn": ["learner", "feedback"], "bid": ["mine", "theirs"]}
 _CAUSES = {
-    r"NRT required|nrt\.|only accept returning": "compiled methods can't make arrays or lists; "
+    r"NRT required|nrt\.|only accept returning|>>> (ones|zeros|empty|full|array)": "compiled methods can't make arrays or lists; "
     "declare a field, and fill it",
     r"Unknown attribute '(\w+)' of type": r"`\1` is not a field, nor a method marked @inline",
     r"Cannot resolve setattr: \(.*\)\.(\w+)": r"`\1` can't be set: declare it as a field, and give "
@@ -22,7 +22,7 @@ _CAUSES = {
     r"NameError: (name '\w+' is not defined)": r"\1",
     r"Cannot cast none to": "it must return a number on every path",
     r"(compiled code may [^\n]*)": r"\1",
-    r">>> (\w+\([^\n]*\))": r"numba can't compile \1",
+    r"(?s).*>>> (\w+\([^\n]*\))": r"numba can't compile \1",
 }
 
 
@@ -32,7 +32,7 @@ def check_methods(kind: type[Record]) -> None:
     methods = {
         name: each
         for name, each in inspect.getmembers(kind)
-        if (is_inline(each) or inspect.isfunction(each)) and not hasattr(Members, name)
+        if (is_inline(each) or inspect.isfunction(each)) and not name.startswith("__")
     }
     for name in _PARAMETERS.keys() & methods.keys():
         wanted = [p for p in _PARAMETERS[name] if p != "learner" or not issubclass(kind, Members)]
@@ -46,6 +46,7 @@ def check_methods(kind: type[Record]) -> None:
         name
         for name, each in methods.items()
         if name not in {*called, *_PARAMETERS}
+        and not _is_inherited(each)
         and (is_inline(each) or {"learner", "feedback"} & set(_code(each).co_varnames))
     ]
     moves = "choose" in methods or "bid" in methods
@@ -54,9 +55,11 @@ def check_methods(kind: type[Record]) -> None:
         message = f"nothing calls `{idle[0]}`, and there is no `{missing}`; rename it"
         raise AgentError(message, methods[idle[0]])
     if issubclass(kind, Members) and not moves and "learn" not in methods:
-        raise AgentError(
-            f"{kind.__name__} has no method `choose`", next(iter(methods.values()), None)
-        )
+        raise AgentError(f"{kind.__name__} has no method `choose`")
+
+
+def _is_inherited(method: Any) -> bool:
+    return str(inspect.unwrap(method).__module__).startswith("outbid.")
 
 
 def _code(method: Any) -> Any:

@@ -1,5 +1,6 @@
 """Hashes of all that a match depends on, as far as that is known before it is played."""
 
+import functools
 import hashlib
 import json
 import sys
@@ -8,10 +9,18 @@ from typing import Any
 from ..agents import MetaStrategy
 from ..agents.plugins import pickling
 from ..agents.plugins.plugin import Plugin
+from ..agents.plugins.submissions import submission_of
 from ..core.errors import at
 from ..scenarios import Scenario
 from .jobs import Plan
-from .software import built_in_digest, engine_digest, installed_digest, source_digest, versions
+from .software import (
+    built_in_digest,
+    engine_digest,
+    installed_digest,
+    package_digest,
+    source_digest,
+    versions,
+)
 
 EVERY_MATCH = ""
 
@@ -46,17 +55,20 @@ def identities(plan: Plan, settings: dict[str, str]) -> dict[str, Identity]:
         }
     }
     installed = installed_digest() if plan.needs_sandbox else ""
+    imported = functools.cache(package_digest)
     for name, agent in plan.roster.items():
         if not isinstance(agent, Plugin):
             found[name] = {CODE: built_in_digest(type(agent)), SETTINGS: settings[name]}
             continue
         # A trusted agent's packages are recorded as it imports them, but these are already loaded.
         loaded = versions("mesa", "networkx", "pandas", "pydantic")
+        if plan.is_sandboxed(agent) and (submission := submission_of(agent)):
+            loaded = {"": installed} | {each: imported(each) for each in submission.imports}
         found[name] = {
             CODE: hashed(agent.source.digest),
             SETTINGS: settings[name],
             "the sandbox": hashed(plan.is_sandboxed(agent)),
-            "the installed packages": hashed(installed if plan.is_sandboxed(agent) else loaded),
+            "the installed packages": hashed(loaded),
             "a built-in that it may use": source_digest(),
         }
     return found

@@ -11,14 +11,30 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ..agents.plugins.installed import is_installed, within_site
+from ..agents.plugins.plugin import Plugin
+from ..agents.plugins.submissions import submission_of
 
-Kind = Literal["file", "listing", "installed", "module", "variable", "server", "unknown"]
+Kind = Literal[
+    "file",
+    "time",
+    "link",
+    "listing",
+    "installed",
+    "module",
+    "variable",
+    "variables",
+    "server",
+    "unknown",
+]
 
 OWN = "<agent>"
 """A path that begins with this lies in the agent's folder, and moves with it."""
 
 EDITED, REWRITTEN = "edited", "rewritten"
 """In place of a digest: it changed during the run, or the agent itself changes it."""
+
+SHELL = frozenset({"_", "OLDPWD", "PWD", "SHLVL"})
+"""Variables that a shell keeps changing. They count only if an agent asks for them by name."""
 
 _LARGEST = 256_000_000
 """A larger file is known by its size and its time."""
@@ -41,6 +57,7 @@ class Input(NamedTuple):
         if digest == REWRITTEN:
             return f"it rewrites {name}"
         words = {"module": "the module ", "variable": "the variable ", "listing": "the files in "}
+        words |= {"time": "the time of ", "link": "the link ", "variables": "the set of variables"}
         return f"{words.get(self.kind, '')}{name} changed"
 
 
@@ -48,6 +65,11 @@ Inputs = dict[Input, str]
 """The digest of each input."""
 
 SERVER = Input("server", "")
+
+
+def folder_of(plugin: Plugin) -> Path | None:
+    """The folder that an agent's inputs are named from. A submission's files are not inputs."""
+    return None if submission_of(plugin) else plugin.source.folder
 
 
 def merged(known: Inputs, new: Inputs) -> Inputs:
@@ -73,6 +95,15 @@ def current(
     match each.kind:
         case "file":
             return file_digest(name)
+        case "time" | "link":
+            try:
+                return str(
+                    _stat(name).st_mtime_ns if each.kind == "time" else Path(name).readlink()
+                )
+            except (OSError, ValueError):
+                return "absent"
+        case "variables":
+            return _hash(repr(sorted(variables.keys() - SHELL)))
         case "listing":
             return listing_digest(name)
         case "installed":
@@ -115,9 +146,10 @@ def listing_digest(path: str) -> str:
 def _origin(module: str, folder: Path | None, path: Sequence[str]) -> str:
     """Where a top-level module is found. What is read there is an input of its own."""
     spec = PathFinder.find_spec(module, [*[str(folder)] * bool(folder), *path])
-    if not spec or not spec.origin:
+    if not spec:
         return "absent"
-    return "installed" if is_installed(spec.origin) else portable(spec.origin, folder)
+    place = spec.origin or next(iter(spec.submodule_search_locations or ()))
+    return "installed" if is_installed(place) else portable(place, folder)
 
 
 def portable(path: str, folder: Path | None) -> str:

@@ -6,6 +6,7 @@ same, and if a little of a stored match plays the same again. In doubt, it begin
 """
 
 import collections
+import itertools
 import logging
 import time
 from collections.abc import Iterable, Mapping
@@ -14,9 +15,10 @@ import numpy as np
 
 from ..agents import FaultError
 from ..agents.plugins.plugin import Plugin
+from ..agents.plugins.submissions import submission_of
 from ..core.errors import printable
 from .identities import EVERY_MATCH, Identity, hashed
-from .inputs import EDITED, SERVER, Input, Inputs, current, merged
+from .inputs import EDITED, SERVER, Input, Inputs, current, folder_of, merged
 from .jobs import Job, Plan
 from .match_log import MatchLog
 from .packing import unpack
@@ -24,8 +26,8 @@ from .schedule import LineUp
 from .store import Store, StoredLineUp
 from .workers.pool import Pool
 
-_SPOT_CHECK = 0.5
-"""Seconds after which a match that is played again stops at its next checkpoint."""
+_CHECKS, _SPOT_CHECK = 3, 0.2
+"""So many of an agent's matches are played again, each to its first checkpoint after so long."""
 _PLAYS_DIFFERENTLY = Input("unknown", "it no longer plays as it did")
 _MOST_NAMED = 8
 
@@ -38,7 +40,7 @@ class Reuse:
     """
 
     def __init__(
-        self, store: Store, plan: Plan, identities: Mapping[str, Identity], series: str
+        self, store: Store, plan: Plan, identities: Mapping[str, Identity], series: str, pool: Pool
     ) -> None:
         """No match of another `series` is used again."""
         self._store, self._plan, self._identities = store, plan, identities
@@ -48,19 +50,17 @@ class Reuse:
         self.changed: dict[str, str] = {}
         for name, agent in plan.roster.items():
             if isinstance(agent, Plugin) and not plan.is_sandboxed(agent):
-                self._take_up(name, agent)
+                self._take_up(name, pool)
 
     def key(self, line_up: LineUp) -> str:
         """A hash of all that the line-up's matches depend on, but for the repetition."""
         entrants = [(self._hashes[name], self._versions.get(name)) for name in line_up]
         return hashed([self._hashes[EVERY_MATCH], *entrants])
 
-    def _take_up(self, name: str, agent: Plugin) -> None:
+    def _take_up(self, name: str, pool: Pool) -> None:
         causes = []
         for version, read in self._store.versions(self._hashes[name]):
-            folder = agent.source.folder
-            stale = (each for each in read if current(each, folder) != read[each])
-            if (each := next(stale, None)) is None:
+            if not read or (each := pool.run(_first_changed, Job(0, ()), name, read)) is None:
                 self._versions[name], self._inputs[name] = version, read
                 return
             causes.append(each.change(read[each]))
@@ -99,13 +99,14 @@ class Reuse:
         served = {name for name, read in self._inputs.items() if SERVER in read}
         stored = self._stored(each for each in line_ups if not untested.isdisjoint(each))
         reused = {name for each in stored for name in each.names if name in untested}
-        erratic = set()
+        erratic, checks = set(), collections.Counter[str]()
         # The oldest matches are the likeliest to be stale, and a built-in rival is never to blame.
         for each in sorted(stored, key=lambda each: (len(versions.keys() & each.names), each.id)):
             tested = untested.intersection(each.names)
             if tested and served.isdisjoint(each.names) and each.key == self.key(each.names):
-                untested -= tested
+                checks.update(tested)
                 verdict = self._plays_the_same(each, pool)
+                untested -= {name for name in tested if checks[name] == _CHECKS or not verdict}
                 erratic |= tested if verdict is None else set()
                 for name in tested if verdict is False else ():
                     store.add_inputs(versions[name], {_PLAYS_DIFFERENTLY: ""})
@@ -135,20 +136,26 @@ class Reuse:
 
     def explain(self, line_ups: Iterable[LineUp]) -> None:
         """Say whose matches are played again, and why. Call it before the run is in the store."""
-        if (last := self._store.last_setup()) is None:
+        now = self._identities
+        past = (each.get("identities", {EVERY_MATCH: {}}) for each in self._store.setups())
+        if (last := next(past, None)) is None:
             return
-        before, causes = last.get("identities", {EVERY_MATCH: {}}), dict(self.changed)
-        for name in before.keys() & self._identities.keys():
-            now = self._identities[name]
-            if part := next((part for part in now if now[part] != before[name].get(part)), None):
+        # In a sweep's folder, the last run is of another value.
+        same = (
+            each for each in itertools.chain([last], past) if each[EVERY_MATCH] == now[EVERY_MATCH]
+        )
+        before, causes = next(same, last), dict(self.changed)
+        for name in before.keys() & now.keys():
+            changed = (part for part in now[name] if now[name][part] != before[name].get(part))
+            if part := next(changed, None):
                 causes[name] = f"{part} changed"
         everyone = causes.pop(EVERY_MATCH, None)
-        touched = {each for each in line_ups if everyone or not causes.keys().isdisjoint(each)}
-        unplayed = touched - {each.names for each in self._stored(touched)}
-        if everyone and unplayed:
+        touched = (each for each in line_ups if everyone or not causes.keys().isdisjoint(each))
+        kept = {name for each in self._stored(touched) for name in each.names}
+        if everyone and not kept:
             _say(f"Playing every match again: {everyone}.")
-        elif unplayed:
-            _say_played_again({n: causes[n] for each in unplayed for n in each if n in causes})
+        else:
+            _say_played_again({name: causes[name] for name in causes.keys() - kept})
 
 
 def has_payoffs(log: MatchLog, checkpoint: int, earned: list[float]) -> bool:
@@ -158,6 +165,15 @@ def has_payoffs(log: MatchLog, checkpoint: int, earned: list[float]) -> bool:
     stored = log.seat_curves["payoff"][:, checkpoint]
     stored = np.where(np.isnan(stored), log.seats["payoff"], stored)
     return bool(np.allclose(earned, stored, rtol=1e-6))
+
+
+def _first_changed(plan: Plan, job: Job, name: str, read: Inputs) -> Input | None:
+    """Run where the agent plays, since a cluster has files and variables of its own."""
+    plugin = plan.roster[name]
+    assert isinstance(plugin, Plugin)
+    if not submission_of(plugin):
+        plugin.source.scope()  # This finds the agent's files on this machine.
+    return next((each for each in read if current(each, folder_of(plugin)) != read[each]), None)
 
 
 def _play_a_little(plan: Plan, job: Job, checkpoints: int | None) -> list[list[float]]:

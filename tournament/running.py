@@ -45,15 +45,16 @@ def play_run(
     is_first = store.path not in session.folders
     session.folders.add(store.path)
     series = store.kept("series", uuid.uuid4().hex * fresh, replace=fresh and is_first)
-    reuse = Reuse(store, plan, setup.identities, series)
-    if reuse.changed:
-        session.forget_agents()
     pool = session.pool(plan)
+    reuse = Reuse(store, plan, setup.identities, series, pool)
+    if reuse.changed and not is_first:
+        session.forget_agents()
+        pool = session.pool(plan)
     if plan.needs_sandbox and is_first:
         private = [store.path, *(s.origin for s in map(submission_of, plan.roster.values()) if s)]
         if not pool.run(_require_sandbox, Job(0, ()), [each.resolve() for each in private]):
             logging.getLogger("outbid").warning(sandbox.SEES_NAMES)
-    if not plan.is_built_in or (is_first and store.last_setup()):
+    if not plan.is_built_in or (is_first and next(store.setups(), None)):
         line_ups = draw(set(not_entered(plan)))
         reuse.confirm(line_ups, pool, session.confirmed)
         if is_first and not fresh:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..agents import BUILT_INS
-from ..agents.plugins.installed import installed_path
+from ..agents.plugins.installed import installed_path, within_site
 from ..agents.plugins.sources import digest_of
 
 _LAYERS = Path(__file__).parents[1]
@@ -78,12 +78,20 @@ def editable_packages() -> dict[str, Editable]:
 
 
 def installed_digest() -> str:
-    """A hash of every installed package's name and version, and of the editable ones' source."""
-    listed = {each.name for site in _sites() for each in site.glob("*-info")}
+    """A hash of the installer's record of every package, and of the editable ones' source."""
+    records = [file for site in _sites() for file in site.glob("*-info/RECORD")]
+    listed = {each.name: b"" for site in _sites() for each in site.glob("*-info")}
     editable = (path for package in editable_packages().values() for path in package.paths)
     files = [file for path in editable for file in (path, *path.rglob("*.py")) if file.is_file()]
-    return digest_of(dict.fromkeys(listed, b"") | {str(file): file.read_bytes() for file in files})
+    return digest_of(listed | {str(file): file.read_bytes() for file in (*records, *files)})
+
+
+def package_digest(name: str) -> str:
+    """A hash of the sizes and times of an installed package's files, to show an edit in place."""
+    files = [file for site in _sites() for file in (site / f"{name}.py", *(site / name).rglob("*"))]
+    facts = {str(f): f.stat() for f in files if f.suffix != ".pyc" and f.is_file()}
+    return digest_of({f: f"{s.st_size} {s.st_mtime_ns}".encode() for f, s in facts.items()})
 
 
 def _sites() -> Iterable[Path]:
-    return map(Path, installed_path())
+    return (Path(each) for each in installed_path() if within_site(each) == "")

@@ -180,10 +180,10 @@ class Store:
             self._db.execute(query, (name, default))
         return str(self._value("SELECT value FROM kept WHERE name = ?", name))
 
-    def last_setup(self) -> dict[str, Any] | None:
-        """That of the last run that began."""
-        setup = self._value("SELECT setup FROM runs ORDER BY id DESC LIMIT 1")
-        return json.loads(setup) if setup else None
+    def setups(self) -> Iterator[dict[str, Any]]:
+        """That of each run that began, from the latest."""
+        for (run,) in self._db.execute("SELECT id FROM runs ORDER BY id DESC").fetchall():
+            yield json.loads(self._value("SELECT setup FROM runs WHERE id = ?", run))
 
     def versions(self, identity: str) -> Iterator[tuple[int, Inputs]]:
         """Each version of an agent, with what it read. The latest is the first."""

@@ -15,9 +15,14 @@ from ...scenarios import InputError
 MOST_FILES = 100_000
 LONGEST_PATH, LONGEST_NAME, DEEPEST = 1_000, 255, 30
 
-_JUNK = {"__pycache__", "__macosx", "node_modules", "thumbs.db", "desktop.ini", ".ds_store"}
-_MARKS = {"pyvenv.cfg", "conda-meta", "results.sqlite"}
-"""A folder that holds one of these is an environment, or Outbid's own output."""
+EMPTY = ".empty"
+"""The name that stands for the contents of a folder that has no files."""
+
+_JUNK = {"__pycache__", "__macosx", "node_modules", "thumbs.db", "desktop.ini", ".ds_store", ".git"}
+_JUNK |= {".ipynb_checkpoints", ".idea", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
+_ENVIRONMENT = {"pyvenv.cfg", "conda-meta"}
+"""In a folder that holds one of these, the parts of a Python environment are left out."""
+_PARTS = {"bin", "conda-meta", "etc", "include", "lib", "lib64", "library", "scripts", "share"}
 _DAMAGE = zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError
 
 
@@ -28,7 +33,7 @@ class Entry(NamedTuple):
 
 
 Tree = dict[PurePosixPath, Entry]
-"""Files by their paths. Hidden folders, environments and systems' leavings are not in it."""
+"""Files by their paths. Python environments, and what systems and tools leave, are not in it."""
 
 
 def list_files(path: Path) -> Tree:
@@ -45,14 +50,21 @@ def list_zip(data: bytes | Path) -> Tree:
         archive = zipfile.ZipFile(io.BytesIO(data) if isinstance(data, bytes) else data)
     except _DAMAGE:
         raise InputError("it is neither a folder nor a whole .zip") from None
-    members = {_safe(each.filename): each for each in archive.infolist() if not each.is_dir()}
-    skipped = {path.parent for path in members if path.name in _MARKS} - {PurePosixPath()}
-    return _limited(
+    members = {_safe(each.filename): each for each in archive.infolist() if each.filename != "./"}
+    homes = {p.parent for path in members for p in (path, path.parent) if p.name in _ENVIRONMENT}
+
+    def is_kept(path: PurePosixPath) -> bool:
+        return not any(_is_junk(part.name, part.parent in homes) for part in (path, *path.parents))
+
+    tree = _limited(
         (path, Entry(each.file_size, functools.partial(_read, path, archive.read, each)))
         for path, each in members.items()
-        if not _is_junk(path.name) and not any(_is_junk(part, True) for part in path.parts[:-1])
-        if skipped.isdisjoint(path.parents)
+        if not each.is_dir() and is_kept(path)
     )
+    folders = {path for path, each in members.items() if each.is_dir()}
+    folders |= {parent for path in members for parent in path.parents[:-1]}
+    empty = folders - {parent for path in tree for parent in path.parents}
+    return tree | {path / EMPTY: Entry(0, bytes) for path in empty if is_kept(path)}
 
 
 def _safe(name: str) -> PurePosixPath:
@@ -68,34 +80,29 @@ def _safe(name: str) -> PurePosixPath:
     return path
 
 
-def _is_junk(name: str, is_folder: bool = False) -> bool:
-    return name.lower() in _JUNK or name.startswith("." if is_folder else "._")
+def _is_junk(name: str, in_environment: bool) -> bool:
+    lower = name.lower()
+    return lower in _JUNK or name.startswith("._") or (in_environment and lower in _PARTS)
 
 
 def _walk(folder: Path, place: PurePosixPath, own: Path) -> Iterator[tuple[PurePosixPath, Entry]]:
     """The organiser's links at the top are followed. A student's can't lead out of their folder."""
-    names = sorted(os.listdir(folder))  # noqa: PTH208
-    if place.parts and (_MARKS.intersection(names) or len(place.parts) > DEEPEST):
-        return
-    for path in (folder / name for name in names):
-        linked = bool(place.parts) and path.is_symlink()
-        if _is_junk(path.name, is_folder := path.is_dir()):
-            continue
-        if is_folder and not linked and os.access(path, os.R_OK):
-            empty = True
-            for found in _walk(path, place / path.name, own if place.parts else path.resolve()):
-                empty = False
-                yield found
-            if empty and not place.parts and not any(path.iterdir()):
-                yield PurePosixPath(path.name, ".empty"), Entry(0, bytes)
-        elif is_folder and not linked:
-            yield (
-                place / path.name / "*",
-                Entry(0, functools.partial(_read, place, os.listdir, path)),
-            )
+    names = sorted(each.name for each in folder.iterdir())
+    is_environment = not _ENVIRONMENT.isdisjoint(names)
+    kept = [name for name in names if not _is_junk(name, is_environment)]
+    if place.parts and not kept:
+        yield place / EMPTY, Entry(0, bytes)
+    for path in (folder / name for name in kept if len(place.parts) < DEEPEST):
+        inner, linked = place / path.name, bool(place.parts) and path.is_symlink()
+        if path.is_dir() and not linked and os.access(path, os.R_OK):
+            yield from _walk(path, inner, own if place.parts else path.resolve())
+        elif path.is_dir() and not linked:
+            yield inner / "*", Entry(0, functools.partial(_read, inner, os.listdir, path))
         elif path.is_file() and (not linked or path.resolve().is_relative_to(own)):
-            read = functools.partial(_read, place / path.name, Path.read_bytes, path)
-            yield place / path.name, Entry(path.stat().st_size, read)
+            read = functools.partial(_read, inner, Path.read_bytes, path)
+            yield inner, Entry(path.stat().st_size, read)
+        elif place.parts:
+            yield place / EMPTY, Entry(0, bytes)
 
 
 def _read(path: PurePosixPath, reader: Callable[..., object], source: object) -> bytes:

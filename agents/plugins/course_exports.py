@@ -13,8 +13,8 @@ from ...scenarios import InputError
 from .archives import Entry, Tree
 
 _CANVAS = re.compile(
-    r"(?P<name>\D+?|[^_]+)_(?:LATE_|late_)?(?P<id>[1-9]\d*)_"
-    r"(?:(?P<upload>[1-9]\d*)_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
+    r"(?P<name>\D*?|[^_]+)_(?:LATE_|late_)?(?P<id>[1-9]\d+)_"
+    r"(?:(?P<upload>[1-9]\d+)_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
 )
 _CANVAS_ANONYMOUS = re.compile(r"(?:LATE_)?(?P<name>anon_\w{5})_(?P<upload>\d+)_(?P<file>.+)")
 _CANVAS_COPY = re.compile(r"-\d{1,2}(?=\.\w+$)")
@@ -66,7 +66,7 @@ def _student_of(path: PurePosixPath) -> tuple[int, Student, list[PurePosixPath]]
         file = found["file"] or found["page"]
         # A data file may really be called weights-1.npy, so it keeps that name too.
         names = {_CANVAS_COPY.sub("", file), *[file] * (not file.lower().endswith((".py", ".zip")))}
-        student = Student(found["name"], found.groupdict().get("id", ""))
+        student = Student(found["name"] or found["id"], found.groupdict().get("id", ""))
         return int(found["upload"] or 0), student, sorted(map(PurePosixPath, names))
     return None
 

@@ -5,11 +5,15 @@ from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 
 from ...scenarios import InputError
+from .archives import EMPTY
 from .syntax import outline
 
+_SAMPLES = (
+    "example|sample|starter|template|demo|doc|opponent|rival|baseline|random|dummy|old|backup|build"
+)
 _SAMPLE = re.compile(
-    r"(^|[\W_])(examples?|samples?|starters?|templates?|tests?|conftest|demos?|docs|opponents?"
-    r"|baselines?|old|backup|bak|copy|checkpoints?|build)($|[\W_\d])",
+    rf"({_SAMPLES})s?([\W_]?(agent|bot|code|player|file)s?)?[\W_\d]*"
+    r"|(conf)?tests?([\W_].*)?|.*[\W_](test|old|backup|bak|copy|checkpoint)[\W\d]*",
     re.IGNORECASE,
 )
 """Files and folders that come with an assignment, or that are left over from the work on it."""
@@ -18,14 +22,13 @@ _SHOWN = 6
 
 def entry_file(files: Mapping[PurePosixPath, bytes], student: str) -> PurePosixPath:
     """Raises InputError where no file, or more than one, could be the agent."""
-    visible = [path for path in files if not path.name.startswith(".")]
+    visible = [path for path in files if not any(part.startswith(".") for part in path.parts)]
     code = {path: outline(files[path]) for path in visible if path.suffix.lower() == ".py"}
-    notebooks = [path for path in visible if path.suffix.lower() == ".ipynb"]
-    samples = {path for path in (*code, *notebooks) if _is_sample(path, student)}
+    unrunnable = [path for path in visible if path.name.lower().endswith((".ipynb", ".py.txt"))]
+    samples = {path for path in (*code, *unrunnable) if _is_sample(path, student)}
     helpers = {name for path in samples & code.keys() for name in code[path].imports}
-    if all(p.stem in helpers and not code[p].has_agent for p in code.keys() - samples) and (
-        samples.issuperset(notebooks)
-    ):
+    only_helpers = all(p.stem in helpers and not code[p].has_agent for p in code.keys() - samples)
+    if only_helpers and samples.issuperset(unrunnable):
         samples = set()  # A student who hands in nothing else has edited the starter in place.
     own = {path: found for path, found in code.items() if path not in samples}
     imported = {name for found in own.values() for name in found.imports}
@@ -49,18 +52,22 @@ def entry_file(files: Mapping[PurePosixPath, bytes], student: str) -> PurePosixP
             return named[0]
     if len(candidates) > 1:
         raise InputError(f"it has several agents ({_listed(candidates)}); name one agent.py")
-    if len(only := candidates or list(own)) == 1:
-        return only[0]
+    if candidates or (len(own) == 1 and not samples and not unrunnable):
+        return (candidates or list(own))[0]
+    if unrunnable:
+        raise InputError(f"{_listed(unrunnable)} can't be run; save its agent as agent.py")
     if own:
-        raise InputError(f"none of its files defines an agent ({_listed(own)})")
-    if notebooks:
-        raise InputError(f"{_listed(notebooks)} is a notebook; save its agent as a .py file")
-    raise InputError(f"it has no .py file, only {_listed(visible)}" if visible else "it is empty")
+        passed = f", and {_listed(samples)} may be a sample; name yours agent.py" * bool(samples)
+        raise InputError(f"none of its files defines an agent ({_listed(own)}){passed}")
+    listed = _listed(path for path in files if path.name != EMPTY)
+    raise InputError(f"it has no visible .py file, only {listed}" if listed else "it is empty")
 
 
 def _is_sample(path: PurePosixPath, student: str) -> bool:
     parts = path.with_suffix("").parts
-    return any(_SAMPLE.search(part) and part.lower() != student.lower() for part in parts)
+    if path.name.lower() == "agent.py":  # It may well be in the folder that it came in.
+        parts = tuple(part for part in parts if not re.match("starter|template", part.lower()))
+    return any(_SAMPLE.fullmatch(part) and part.lower() != student.lower() for part in parts)
 
 
 def _listed(paths: Iterable[PurePosixPath]) -> str:

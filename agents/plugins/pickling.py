@@ -99,6 +99,10 @@ class _Describer(_Pickler):
         # numba gives each of its functions and types a number that differs between processes.
         if numba.extending.is_jitted(value):
             return str, ("compiled",), (value.py_func,)
+        tensor: Any = getattr(sys.modules.get("torch"), "Tensor", ())
+        if isinstance(value, tensor):
+            dense = value.detach().to_dense().cpu()  # Its own pickle holds an address in memory.
+            return str, (str(value.dtype),), (dense.double().numpy(),)
         if isinstance(value, numba.types.Type):
             return str, (type(value).__name__,), (vars(value) | {"_code": None},)
         if isinstance(value, types.ModuleType) and _is_local(value):

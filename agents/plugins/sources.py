@@ -21,6 +21,7 @@ from ...core.settings import relative
 from ...scenarios.compiled.heartbeat import HEARTBEAT
 from ..base import MetaStrategy
 from . import pickling
+from .archives import EMPTY
 from .imports import KEPT, Scope
 from .installed import is_library
 from .syntax import outline
@@ -81,7 +82,8 @@ def digest_of(files: Files) -> str:
 def unpack(files: Files, folder: Path) -> None:
     for path, data in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(data)
+        if PurePosixPath(path).name != EMPTY:
+            (folder / path).write_bytes(data)
 
 
 def unpack_for(owner: object, files: Files) -> Path:

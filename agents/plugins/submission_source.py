@@ -35,6 +35,7 @@ class Submission(Source):
     directory: PurePosixPath = OWN
     modules: frozenset[str] = frozenset()
     """The names of its own modules that it imports, which go before any others of those names."""
+    imports: frozenset[str] = frozenset()
     levels: int = 0
     digest: str = ""
     folder: Path | None = None
@@ -49,7 +50,8 @@ class Submission(Source):
         imports = {name for found in code for name in found.imports}
         packages = [path.parent for path in files if path.name == "__init__.py"]
         modules = [p.with_suffix("") for p in files if p.suffix == ".py" and p != main] + packages
-        names = {path.name for path in modules if path.parent in main.parents} & imports
+        names = {path.name for path in modules if path.parent in main.parents}
+        names &= imports | set(map(str, strings))
         # The student ran it from the folder in which most of the files that it names are found.
         folders = [each for each in main.parents if each.parts] or [PurePosixPath()]
         present = {*files, *(parent for path in files for parent in path.parents)}
@@ -63,6 +65,7 @@ class Submission(Source):
             main=main,
             directory=directory,
             modules=frozenset(names),
+            imports=frozenset(imports),
             levels=min(outline(files[main]).levels, len(main.parts) - 1),
             digest=digest_of({**contents, "": str(main).encode()}),
         )

@@ -1,6 +1,7 @@
 """The agents that a class, or any strangers, have handed in."""
 
 import collections
+import contextlib
 import functools
 import os
 import re
@@ -82,12 +83,23 @@ def read_submissions(origin: Path) -> list[Submission]:
 
 def _unwrapped(tree: Tree) -> Tree:
     """A .zip of the class's folder, without that folder. It could also be one student's."""
-    while len({path.parts[0] for path in tree}) == 1 and not is_export(tree):
-        inner = {PurePosixPath(*path.parts[1:]): entry for path, entry in tree.items()}
+    while not is_export(tree):
+        work = {path: entry for path, entry in tree.items() if not _is_note(path)}
+        inner = {PurePosixPath(*path.parts[1:]): entry for path, entry in work.items()}
+        if len({path.parts[0] for path in work}) != 1:
+            break
         if not inner.keys().isdisjoint(map(PurePosixPath, ("", "agent.py"))):
             break
         tree = inner
     return tree
+
+
+def _is_note(path: PurePosixPath) -> bool:
+    """A tournament file, a read-me or a hidden file at the top of a class's folder."""
+    top = path.parts[0].lower()
+    return top.startswith(".") or (
+        len(path.parts) == 1 and bool(re.match(r"readme\b|.*\.toml$", top))
+    )
 
 
 class _Class:
@@ -97,8 +109,12 @@ class _Class:
         self._origin, self._students, self._size = origin, students, 0
         self._tops: dict[str, Tree] = collections.defaultdict(dict)
         for path, entry in rest.items():
-            if not path.parts[0].startswith(".") and not path.parts[0].endswith(".toml"):
+            if not _is_note(path):
                 self._tops[path.parts[0]][path] = entry
+        for top, tree in list(self._tops.items()):
+            names = {path.name for path in tree}
+            if names & {"results.sqlite", "pyvenv.cfg"} and not any(map(_is_work, names)):
+                del self._tops[top]  # Outbid's own output, or the organiser's environment.
         self._helpers: dict[str, Contents] = {}
         self._used: set[str] = set()
 
@@ -158,9 +174,8 @@ class _Class:
         while waiting:
             text, is_helper = waiting.pop()
             found = outline(text)
-            modules = {
-                f"{name}{end}" for name in found.imports | found.strings for end in (".py", "")
-            }
+            names = found.imports | (found.strings if "importlib" in found.imports else set())
+            modules = {f"{name}{end}" for name in names for end in (".py", "")}
             data = {name for name in found.strings if is_helper and self._is_data(name)}
             for top in sorted((modules & self._helpers.keys() | data) - seen):
                 seen.add(top)
@@ -173,8 +188,7 @@ class _Class:
         return _named_after(top, agents) if PurePosixPath(top) in self._tops[top] else None
 
     def _is_data(self, name: str) -> bool:
-        is_work = name.lower().endswith((".py", ".ipynb", ".zip"))
-        return not is_work and PurePosixPath(name) in self._tops.get(name, ())
+        return not _is_work(name) and PurePosixPath(name) in self._tops.get(name, ())
 
     def _contents(self, tree: Tree) -> Contents:
         if (size := sum(entry.size for entry in tree.values())) > MOST_BYTES_EACH:
@@ -194,16 +208,19 @@ class _TooLargeError(Exception):
 
 
 def _unzipped(tree: Tree) -> Tree:
-    """A student's files, from within their .zip if that holds their code."""
-    if any(path.suffix.lower() == ".py" for path in tree):
-        return tree
+    """A student's files, with those within any .zip of theirs that holds code."""
     zips = [path for path in tree if _is_zip(path.name) and tree[path].size <= MOST_BYTES_EACH]
-    inner = {path: entry for path, entry in tree.items() if path not in zips}
+    has_code, whole = any(path.suffix.lower() == ".py" for path in tree), dict(tree)
     for path in zips:
-        with at(path.name):
-            place = path.with_suffix("") if zips[1:] else path.parent
-            inner |= {place / each: entry for each, entry in list_zip(tree[path].read()).items()}
-    return inner
+        # Beside code, a .zip that can't be opened may be the agent's own data.
+        with contextlib.suppress(*[InputError] * has_code), at(path.name):
+            inner = list_zip(tree[path].read())
+            if not has_code or any(each.suffix.lower() == ".py" for each in inner):
+                place = path.with_suffix("") if has_code or zips[1:] else path.parent
+                whole = {place / each: entry for each, entry in inner.items()} | whole
+                if not has_code:
+                    del whole[path]
+    return whole
 
 
 def _may_be_helper(top: str, code: Contents) -> bool:
@@ -221,9 +238,13 @@ def _named_after(top: str, agents: list[str]) -> str | None:
     stems = {PurePosixPath(each).stem: each for each in agents}
     starts = [top[: found.start()] for found in re.finditer(r"[\W_]", top)]
     owners = [stems[start] for start in reversed(starts) if start in stems]
-    if owners and not top.lower().endswith((".py", ".ipynb", ".zip")):
+    if owners and not _is_work(top) and not top.lower().endswith((".pdf", ".doc", ".docx")):
         return owners[0]
     return stems.get(PurePosixPath(top).stem)
+
+
+def _is_work(name: str) -> bool:
+    return name.lower().endswith((".py", ".ipynb", ".zip"))
 
 
 def _is_zip(name: str) -> bool:

@@ -35,7 +35,7 @@ class Outline:
     strings: frozenset[str] = frozenset()
     """Its short string literals, among which are the names of the files that it opens."""
     has_function: bool = False
-    """Whether it defines or assigns `bid` or `route`. A broken file need only mention one."""
+    """Whether it defines or assigns `bid` or `route`, or seems meant to."""
     borrows_function: bool = False
     """Whether it imports `bid` or `route`."""
     classes: frozenset[str] = frozenset()
@@ -51,7 +51,7 @@ class Outline:
 @functools.lru_cache(maxsize=1_024)
 def outline(source: bytes) -> Outline:
     if (tree := parse(source)) is None:
-        return Outline(has_function=bool(_MENTION.search(source)))
+        return Outline(has_function=bool(_MENTION.search(source.replace(b"\0", b""))))
     nodes, top = list(ast.walk(tree)), list(_module_level(tree))
     imports = [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
     texts = (node.value for node in nodes if isinstance(node, ast.Constant))
@@ -67,7 +67,7 @@ def outline(source: bytes) -> Outline:
         imports_late=not set(imports) <= set(top) or bool(names & {"importlib", "pickle"}),
         levels=max((node.level for node in imports if isinstance(node, ast.ImportFrom)), default=0),
         strings=frozenset(text for text in texts if isinstance(text, str) and len(text) < 256),
-        has_function=bool(defined & _FUNCTIONS),
+        has_function=bool(defined & {*_FUNCTIONS, "Bid", "Route"}),
         borrows_function=bool(borrowed & _FUNCTIONS),
         classes=frozenset(
             each.name for each in classes if _METHODS & {getattr(n, "name", "") for n in each.body}

@@ -33,7 +33,7 @@ class Past(NamedTuple):
 class History(Sequence[Past]):
     """The finished auctions of this match, oldest first."""
 
-    __slots__ = ("_game", "_ledger", "_length", "_position", "_spent")
+    __slots__ = ("_game", "_last_bids", "_length", "_position", "_spent")
 
     def __init__(
         self, last_bids: Shorts2, length: Callable[[], int], position: int, game: DollarAuction

@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from numpy.typing import NDArray
 from .errors import InputError
 
 MOST_BYTES = 200_000_000
@@ -38,7 +37,7 @@ class Table:
         if faulty.any():
             raise self.error(int(faulty.argmax()), cause)
 
-    def numbers(self, column: str) -> Floats:
+    def numbers(self, column: str) -> NDArray[np.float64]:
         """A column's numbers, with NaN for each empty cell."""
         numbers = np.full(len(self), np.nan)
         for row, cell in enumerate(self.columns.get(column, ())):

@@ -53,18 +53,30 @@ STUDENTS = {
     "typo": ("bot.py", {"bot.py": BROKEN, "examples/sample.py": GOOD}),
     "misnamed": ("bot.py", {"bot.py": "def Bid(view): pass", "opponent.py": GOOD}),
     "jupyter": ("bot.py", {"bot.py": BROKEN, ".ipynb_checkpoints/bot-checkpoint.py": GOOD}),
-    "named": ("hw/Agent.PY", {"hw/Agent.PY": GOOD, "hw/rival.py": GOOD}),
-    "own name": ("own name.py", {"own name.py": GOOD, "rival.py": GOOD}),
+    "named": ("hw/Agent.PY", {"hw/Agent.PY": GOOD, "hw/other.py": GOOD}),
+    "own name": ("own name.py", {"own name.py": GOOD, "other.py": GOOD}),
     "trainer": ("bot.py", {"bot.py": GOOD, "train.py": "from bot import bid"}),
     "parts": ("main.py", {"main.py": "from agent import Q\n" + GOOD, "agent.py": "class Q: pass"}),
     "learner": ("bot.py", {"bot.py": "import q\n" + GOOD, "q.py": LEARNER}),
     "starter": ("starter.py", {"starter.py": "import tools\n" + GOOD, "tools.py": ""}),
     "environment": ("bot.py", {"bot.py": GOOD, "env/pyvenv.cfg": "", "env/lib/agent.py": GOOD}),
     "packed": ("hw/bot.py", {"work.zip": zipped({"hw/bot.py": GOOD})}),
+    "in its environment": ("agent.py", {"agent.py": GOOD, "pyvenv.cfg": "", "lib/bot.py": GOOD}),
+    "ran it": ("agent.py", {"agent.py": GOOD, "results.sqlite": ""}),
+    "zip beside": (
+        "final/agent.py",
+        {"final.zip": zipped({"agent.py": GOOD}), "sample_agent.py": GOOD},
+    ),
+    "in the starter": ("starter-code/agent.py", {"starter-code/agent.py": GOOD, "plot.py": ""}),
+    "wide": ("bot.py", {"bot.py": GOOD.encode("utf-16"), "random_bot.py": GOOD}),
+    "mimic": ("several agents (copy_cat.py, shy.py)", {"copy_cat.py": GOOD, "shy.py": GOOD}),
+    "text": ("agent.py.txt can't be run", {"agent.py.txt": GOOD, "sample_agent.py": GOOD}),
+    "unnamed": ("sample.py may be a sample", {"bot.py": "def play(v): pass", "sample.py": GOOD}),
+    "litter": ("not entered: it is empty", {".DS_Store": ""}),
     "two": ("several agents (a.py, b.py)", {"a.py": GOOD, "b.py": BROKEN}),
-    "notebook": ("hw.ipynb is a notebook", {"hw.ipynb": "{}", "sample.py": GOOD}),
+    "notebook": ("hw.ipynb can't be run", {"hw.ipynb": "{}", "sample.py": GOOD}),
     "none": ("none of its files defines an agent (a.py, b.py)", {"a.py": "", "b.py": ""}),
-    "essay": ("no .py file, only essay.pdf", {"essay.pdf": ""}),
+    "essay": ("no visible .py file, only essay.pdf", {"essay.pdf": ""}),
     "damaged": ("work.zip: it is neither", {"work.zip": "not a zip"}),
     "escaping": ("leads out of the .zip", {"work.zip": zipped({"../agent.py": GOOD})}),
 }
@@ -103,7 +115,10 @@ def test_a_student_can_t_gain_a_file_by_naming_it_or_linking_to_it(tmp_path):
     folder = lay_out(tmp_path / "class", files | {"cy/hw.ipynb": "", "../secret.txt": ""})
     (folder / "ann/secret.txt").symlink_to(tmp_path / "secret.txt")
     (folder / "ann/home").symlink_to(tmp_path)
-    assert list(outbid.submissions(folder)[0].source.files) == ["submission/agent.py"]
+    assert list(outbid.submissions(folder)[0].source.files) == [
+        "submission/agent.py",
+        "submission/.empty",
+    ]
 
 
 def test_canvas_gives_one_entrant_for_each_student_with_the_latest_files(hand_in):
@@ -122,7 +137,7 @@ def test_canvas_gives_one_entrant_for_each_student_with_the_latest_files(hand_in
         "aone": "agent.py",
         "btwo": "my_bot.py",
         "cthree": "hw/agent.py",
-        "dfour": "not entered: it has no .py file, only text.html",
+        "dfour": "not entered: it has no visible .py file, only text.html",
         "twin 105": "agent.py",
         "twin 106": "agent.py",
     }

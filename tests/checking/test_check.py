@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import pytest
 import outbid
 from outbid.checking import findings
 from outbid.scenarios import DollarAuction
+from outbid.tournament import presets
 
 FAULTY = {
     "raises": ("exception", "ZeroDivisionError", """
@@ -240,3 +242,10 @@ def test_a_tournament_file_gives_the_game_and_the_settings(tmp_path):
 )
 def test_a_duration_is_given_in_a_unit_that_suits_it(seconds, text):
     assert findings.duration(seconds) == text
+
+
+def test_the_check_works_in_every_preset(tmp_path):
+    (tmp_path / "mine.py").write_text(textwrap.dedent(GOOD["both_functions"]))
+    with ThreadPoolExecutor(2) as threads:
+        for found in threads.map(lambda name: outbid.check(tmp_path / "mine.py", name), presets()):
+            found.assert_ok()

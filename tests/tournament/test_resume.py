@@ -28,12 +28,12 @@ agent = "slow.py"
 isolated = true
 """
 # While the file "hold" is there, a run is slow enough that it can't end before it is stopped.
-# The record of an agent's inputs does not see `os.access`, so the file's removal replays nothing.
+# The record of an agent's inputs does not see a call in C, so the file's removal replays nothing.
 SLOW = """
-import os, time
+import ctypes, time
 
 def bid(view):
-    time.sleep(0.01 * os.access("hold", os.F_OK))
+    time.sleep(0.01 * (ctypes.CDLL(None).access(b"hold", 0) == 0))
     return view.theirs + 1 if view.theirs < 2 else None
 """
 LATE = "def bid(view):\n    assert view.rng.random() > 0.002\n"

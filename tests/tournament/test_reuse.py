@@ -39,13 +39,17 @@ READERS = {
     "weights": ("np.load(HERE / 'weights.npy')", "weights.npy changed"),
     "late": ("(HERE / 'late.txt').read_text() if view.round == 2 else 5", "late.txt changed"),
     "exists": ("7 if (HERE / 'flag').exists() else 3", "flag changed"),
+    "access": ("7 if os.access(HERE / 'flag', os.R_OK) else 3", "flag changed"),
+    "linked": ("pathlib.Path('latest').resolve().name[-1]", "the link"),
+    "newest": ("max(['a3', 'a7'], key=os.path.getmtime)[1]", "the time of a"),
+    "names": ("3 + 4 * ('LATER' in list(os.environ))", "the set of variables changed"),
     "listing": ("len(glob.glob('many/*'))", "the files in many changed"),
     "database": (
-        "sqlite3.connect('n.db').execute('SELECT n FROM t').fetchone()[0]",
+        "sqlite3.connect('file:n%2Edb?mode=ro', uri=True).execute('SELECT n FROM t').fetchone()[0]",
         "n.db changed",
     ),
     "variable": ("os.getenv('OPENING')", "the variable OPENING changed"),
-    "copied": ("dict(os.environ)['OPENING']", "the variable OPENING changed"),
+    "copied": ("dict(os.environ)['OPENING']", "variable"),
     "unset": ("os.environb.get(b'LATER', 3)", "the variable LATER changed"),
     "by_name": ("importlib.import_module('named').N", "named.py changed"),
     "appears": ("optional()", "the module tuned changed"),
@@ -88,6 +92,11 @@ def set_inputs(folder, number, monkeypatch):
     monkeypatch.setenv("OPENING", str(number))
     with zipfile.ZipFile(folder / "code.zip", "w") as archive:
         archive.writestr("packed.py", f"N = {number}")
+    (folder / "latest").unlink(missing_ok=True)
+    (folder / "latest").symlink_to(f"version-{number}")
+    for name in ("a3", "a7"):
+        (folder / name).touch()
+        os.utime(folder / name, (0, name[1] == str(number)))
     if number == 7:
         monkeypatch.setenv("LATER", "7")
         (folder / "agents/flag").touch()
@@ -142,6 +151,8 @@ def test_logs_caches_and_a_new_terminal_replay_nothing_but_state_does(
         if not os.path.exists("logs/log.txt"):
             open("logs/log.txt", "w").write("bids")
         def bid(view):
+            with tempfile.TemporaryDirectory() as folder:
+                open(folder + "/a", "w"), os.listdir(folder)
             with open("logs/log.txt", "a") as log, tempfile.NamedTemporaryFile() as scratch:
                 print(view.round, open(scratch.name).read(), file=log)
     """
@@ -225,6 +236,23 @@ def test_an_unseeded_agent_s_matches_are_kept_and_the_run_says_so(tmp_path, capl
     files = write(tmp_path, erratic=source)
     assert [run(files, tmp_path / "out").played for _ in range(2)] == [1, 0]
     assert "the seed doesn't control" in caplog.text
+
+
+def test_an_edited_package_plays_again_the_submissions_that_import_it(
+    tmp_path, monkeypatch, caplog
+):
+    write(tmp_path / "class", ann=AGENT.format("N") + "from course import N", bo=AGENT.format(4))
+    monkeypatch.syspath_prepend(tmp_path / "site-packages")
+    options = {"rounds": 1, "repetitions": 1, "edges": [("ann", "never"), ("bo", "never")]}
+    for number, played in [(3, 4), (3, 0), (17, 2)]:
+        if played:
+            write(tmp_path / "site-packages/course", __init__=f"N = {number}")
+        entrants = [*outbid.submissions(tmp_path / "class"), NEVER]
+        tournament = outbid.Tournament(DollarAuction(), entrants, **options)
+        swept = outbid.sweep(tournament, {"stake": [21, 20]}, out=tmp_path / "out", workers=1)
+        assert swept.played == played
+        assert openings(swept.results(swept.table["run"].max()))["ann"] == number
+    assert caplog.messages[-1].endswith("of ann (the installed packages changed).")
 
 
 def test_a_study_is_fresh_once_and_then_builds_on_itself(tmp_path):

@@ -32,12 +32,12 @@ class Context:
     @classmethod
     def here(cls) -> "Context":
         path = [os.path.abspath(each) for each in sys.path]  # noqa: PTH100
-        return cls(str(Path.cwd()), dict(os.environ), path)
+        return cls(str(Path.cwd()), ONE_THREAD | dict(os.environ), path)
 
     def apply(self) -> None:
         os.chdir(self.directory)
         os.environ.clear()
-        os.environ.update(ONE_THREAD | self.variables)
+        os.environ.update(self.variables)
         sys.path[:] = self.path
         tempfile.tempdir = None
 

@@ -15,6 +15,8 @@ import types
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from ...agents.plugins.installed import is_installed, within_site
 from ...agents.plugins.plugin import Plugin
@@ -23,11 +25,13 @@ from ...scenarios.compiled.heartbeat import ACTIVE_SEAT, HEARTBEAT
 from ..inputs import (
     REWRITTEN,
     SERVER,
+    SHELL,
     Input,
     Inputs,
     Kind,
     current,
     file_digest,
+    folder_of,
     listing_digest,
     merged,
     portable,
@@ -60,15 +64,15 @@ class Recorder:
         self._ignored = ("/proc/", "/sys/", "/dev/", f"{private}{os.sep}", str(cache_folder()))
         self._read: dict[str, Inputs] = collections.defaultdict(dict)
         self._made: set[str] = set()
-        """The files that agents have created or emptied in this match."""
+        """The files and folders that agents have created or emptied in this match."""
         self._written, self._opened = set[str](), set[str]()
         self._databases: dict[str, str] = {}
         self._handlers: dict[str, Callable[..., None]] = {
             "open": self._open,
             "os.listdir": self._list,
             "os.scandir": self._list,
-            "os.mkdir": lambda path, *_: self._write(path),
-            "os.remove": lambda path, *_: self._write(path),
+            "os.mkdir": lambda path, *_: self._write(path, whole=not Path(path).exists()),
+            "os.remove": lambda path, folder: self._write(path if folder == -1 else None),
             "os.rename": lambda old, new, *_: self._write(new, whole=True),
             "sqlite3.connect": self._database,
             "ctypes.dlopen": self._open_library,
@@ -87,7 +91,9 @@ class Recorder:
 
         sys.addaudithook(audit)
         sys.meta_path.insert(0, self)
-        self._watch_stat()
+        watched = {"stat": self._stat, "lstat": self._look, "access": self._look}
+        for name, handler in (watched | {"readlink": self._link}).items():
+            self._watch(name, handler)
         self._watch_environment()
 
     def begin_match(self, seats: dict[int, Plugin]) -> None:
@@ -105,7 +111,7 @@ class Recorder:
         found: Inputs = {}
         for owner in ("", plugin.source.digest, f" {plugin.name}"):
             named = {
-                Input(kind, portable(name, plugin.source.folder)): digest
+                Input(kind, portable(name, folder_of(plugin))): digest
                 for (kind, name), digest in self._read[owner].items()
             }
             found |= merged(found, named)
@@ -132,7 +138,7 @@ class Recorder:
     def _note_current(self, kind: Kind, name: str) -> None:
         if plugin := self._active():
             each, context = Input(kind, name), self._context
-            folder = plugin.source.folder
+            folder = folder_of(plugin)
             self._note(each, current(each, folder, context.variables, context.path))
 
     def _name(self, path: Any) -> str | None:
@@ -144,7 +150,9 @@ class Recorder:
         if whole.startswith(self._ignored) or (is_installed(whole) and within_site(whole) is None):
             return None
         is_relative = not os.path.isabs(given) and os.getcwd() == self._context.directory  # noqa: PTH109, PTH117
-        return os.path.normpath(given) if is_relative else whole
+        name = os.path.normpath(given) if is_relative else whole
+        is_made = self._made and not self._made.isdisjoint(map(str, (name, *Path(name).parents)))
+        return None if is_made else name
 
     def _note_file(self, name: str, is_code: bool = False) -> None:
         if (installed := within_site(name)) is not None:
@@ -156,7 +164,7 @@ class Recorder:
         if not (name := self._name(path)):
             return
         access, fresh = flags & (os.O_WRONLY | os.O_RDWR), bool(flags & (os.O_TRUNC | os.O_EXCL))
-        if access != os.O_WRONLY and not fresh and name not in self._made:
+        if access != os.O_WRONLY and not fresh:
             if name.endswith(".pyc") and "__pycache__" in name:
                 name = importlib.util.source_from_cache(name)
             self._opened.add(name)
@@ -186,16 +194,25 @@ class Recorder:
         if (name := self._name(path)) and name not in self._written and not is_installed(name):
             self._note_file(name)
 
+    def _stat(self, path: Any) -> None:
+        self._look(path)
+        asker = next(each for each in _callers() if each.co_name != "stat")
+        wants_time = asker.co_name in ("getmtime", "getctime") or not _is_library(asker.co_filename)
+        if wants_time and (name := self._name(path)) and name not in self._written:
+            self._note_current("time", name)
+
+    def _link(self, path: Any) -> None:
+        if (name := self._name(path)) and not is_installed(name):
+            self._note_current("link", name)
+
     def _list(self, path: Any) -> None:
         name = self._name(path or ".")
         if name and not is_installed(name) and not _is_called_by_import():
             self._note(Input("listing", name), listing_digest(name))
 
     def _database(self, path: Any) -> None:
-        address = os.fsdecode(path)
-        file = (
-            address.removeprefix("file:").partition("?")[0] if address[:5] == "file:" else address
-        )
+        file = os.fsdecode(path)
+        file = url2pathname(urlsplit(file).path) if file.startswith("file:") else file
         if file not in ("", ":memory:") and (name := self._name(file)):
             for each in (name, f"{name}-wal"):
                 # Writes to a database are not announced, so a change is taken for the agent's own.
@@ -218,20 +235,23 @@ class Recorder:
         folder = (plugin := self._active()) and plugin.source.folder
         added = [each for each in sys.path if each not in (*self._context.path, str(folder))]
         for each in added if path is None else path:
-            self._look(os.path.join(each, name.rpartition(".")[2] + ".py"))  # noqa: PTH118
+            for ending in ("", ".py"):
+                self._look(Path(each, name.rpartition(".")[2] + ending))
 
-    def _watch_stat(self) -> None:
-        usual = os.stat
+    def _watch(self, name: str, handler: Callable[[Any], None]) -> None:
+        """Watch a function of `os` that has no audit event."""
+        usual = getattr(os, name)
 
         @functools.wraps(usual)
-        def stat(path: Any, **options: Any) -> os.stat_result:
-            self._observe(self._look, path)
-            return usual(path, **options)
+        def watched(path: Any, *arguments: Any, **options: Any) -> Any:
+            if options.get("dir_fd") is None:
+                self._observe(handler, path)
+            return usual(path, *arguments, **options)
 
         for supporting in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
             if usual in supporting:
-                supporting.add(stat)
-        os.stat = stat
+                supporting.add(watched)
+        setattr(os, name, watched)
 
     def _watch_environment(self) -> None:
         kind: Any = type(os.environ)
@@ -244,27 +264,34 @@ class Recorder:
 
         def names(environment: Any) -> Iterator[Any]:
             # urllib looks at every variable, and a new terminal changes some.
-            listed = list(iterate(environment))
-            is_own = environment is not os.environ or _is_called_by_user()
-            return iter(listed if is_own else map(_Listed, listed))
+            listed, is_own = list(iterate(environment)), _is_called_by_user()
+            if is_own:
+                self._observe(self._note_current, "variables", "")
+            unwatched = (type(each) is str and (each in SHELL or not is_own) for each in listed)
+            return (_Listed(k) if skip else k for k, skip in zip(listed, unwatched, strict=True))
 
         kind.__getitem__, kind.__iter__ = read, names
 
 
-def _callers() -> Iterator[str]:
-    """The files of the frames that led here, from the nearest, without the recorder's own."""
+def _callers() -> Iterator[types.CodeType]:
+    """The functions that led here, from the nearest, without the recorder's own."""
     frame: types.FrameType | None = sys._getframe()
     while frame:
         if frame.f_code.co_filename != __file__:
-            yield frame.f_code.co_filename
+            yield frame.f_code
         frame = frame.f_back
 
 
+def _is_library(file: str) -> bool:
+    return file.startswith("<frozen") or is_installed(file)
+
+
 def _is_called_by_import() -> bool:
-    return next(_callers()).startswith("<frozen importlib")
+    return next(_callers()).co_filename.startswith("<frozen importlib")
 
 
 def _is_called_by_user() -> bool:
     """Whether the caller is no library, past the modules through which anyone would call."""
     passed = ("<frozen", os.__file__, f"{os.sep}subprocess.py", "multiprocessing", "concurrent")
-    return not is_installed(next(f for f in _callers() if not any(each in f for each in passed)))
+    files = (each.co_filename for each in _callers())
+    return not is_installed(next(f for f in files if not any(each in f for each in passed)))

@@ -8,6 +8,7 @@ it also gets a root folder that holds nothing else.
 import ctypes
 import functools
 import os
+import struct
 import sys
 import tempfile
 from collections.abc import Iterable
@@ -35,6 +36,8 @@ _SYSTEM = (
 )
 _NEW_USER_AND_MOUNTS = 0x10020000
 _BIND_WITH_CHILDREN = 0x5000
+_MOUNT_SETATTR, _RECURSIVE = 442, 0x8000
+_READ_ONLY = struct.pack("4Q", 1, 0, 0, 0), ctypes.c_size_t(32)
 _OPEN_FILES = 256
 
 
@@ -155,11 +158,11 @@ def confine(folder: Path, own: Iterable[Path]) -> None:
         rules.add_path_rule(path, access=AccessFs.READ_FILE | listing)
     rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
     rules.allow_read_write(scratch).add_path_rule(scratch, access=AccessFs.REFER).apply()
-    system_calls.restrict()
+    system_calls.restrict(only_scratch_is_writable=hides_files)
 
 
 def _change_root(scratch: Path, paths: list[Path]) -> None:
-    """Make the root a small disk in memory, on which these paths and the scratch folder stand."""
+    """Make the root a small disk in memory, on which these paths stand, read-only."""
     user, group = os.getuid(), os.getgid()
     _call("unshare", _NEW_USER_AND_MOUNTS)
     maps = {"setgroups": "deny", "uid_map": f"{user} {user} 1", "gid_map": f"{group} {group} 1"}
@@ -174,6 +177,7 @@ def _change_root(scratch: Path, paths: list[Path]) -> None:
             inside.touch()
         if path != scratch:
             _call("mount", bytes(path), bytes(inside), None, _BIND_WITH_CHILDREN, None)
+            _call("syscall", _MOUNT_SETATTR, -1, bytes(inside), _RECURSIVE, *_READ_ONLY)
     os.chroot(scratch)
 
 

@@ -1,7 +1,7 @@
 """The system calls that a sandboxed process may make. Any other fails with EPERM.
 
-None of them starts a process or reaches another, opens a network connection, or changes a file's
-mode, owner, dates or attributes. Landlock judges the paths.
+None of them starts a process or reaches another, opens a network connection, or changes another
+file's mode, owner, dates or attributes. Landlock judges the paths.
 """
 
 import errno
@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import pyseccomp
-from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg
+from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, NE, Arg
 
 _PLAIN = """
 read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 pipe pipe2 fsync fdatasync flock
@@ -50,20 +50,28 @@ def _with_arguments() -> Iterator[tuple[Any, ...]]:
             yield call, Arg(flags, MASKED_EQ, os.O_PATH | os.O_ACCMODE, mode)
 
 
+def _allow(rules: Any, calls: list[tuple[Any, ...]]) -> None:
+    for name, *conditions in calls:
+        # An architecture lacks some of the older calls, and an older libseccomp the newer.
+        if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) >= 0:
+            rules.add_rule(ALLOW, name, *conditions)
+
+
 @functools.cache
 def allowed() -> Any:
     """The filter, but for the rules that name the process itself."""
     rules = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
-    for name, *conditions in [*zip(_PLAIN.split()), *_with_arguments()]:
-        # An architecture lacks some of the older calls, and an older libseccomp the newer.
-        if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) >= 0:
-            rules.add_rule(ALLOW, name, *conditions)
+    _allow(rules, [*zip(_PLAIN.split()), *_with_arguments()])
+    rules.add_rule(ERRNO(errno.ENOTSUP), "listxattr")
     rules.add_rule(ERRNO(errno.ENOSYS), "clone3")  # The C library then starts threads with clone.
     return rules
 
 
-def restrict() -> None:
+def restrict(only_scratch_is_writable: bool) -> None:
+    """If no other path can be changed, it may set modes and dates, as `shutil.copy` does."""
     rules = allowed()
+    if only_scratch_is_writable:
+        _allow(rules, [("chmod",), ("fchmodat",), ("utimensat", Arg(1, NE, 0), Arg(3, EQ, 0))])
     for name in ("kill", "tgkill"):
         rules.add_rule(ALLOW, name, Arg(0, EQ, os.getpid()))
     rules.load()

@@ -59,6 +59,8 @@ ATTEMPTS = {
     "large": "os.pwrite(tempfile.mkstemp()[0], b'x', 10**8)",
 }
 HIDDEN = {"stat": "os.stat('{home}/marks.txt')"}
+COPY = {"copier": "import shutil; shutil.copy2(__file__, tempfile.mktemp())"}
+"""It sets a mode, which is safe only where other files are hidden."""
 ALLOWED = {
     "scratch": "a = tempfile.mkdtemp() + '/a'; open(a, 'w').write('x'); os.rename(a, a + 'b')",
     "thread": "thread = threading.Thread(target=int); thread.start(); thread.join()",
@@ -85,7 +87,7 @@ def home(tmp_path, monkeypatch):
         unix.bind(f"\0outbid-test-{other.pid}")
         ports = {"tcp": tcp.getsockname()[1], "udp": udp.getsockname()[1]}
         facts = {"home": tmp_path, "pid": other.pid, "unix": f"outbid-test-{other.pid}", **ports}
-        attempts = ATTEMPTS | HIDDEN | ALLOWED
+        attempts = ATTEMPTS | HIDDEN | COPY | ALLOWED
         sources = {
             k: AGENT.format(v.format(**facts).replace("\0", "\\0")) for k, v in attempts.items()
         }
@@ -103,9 +105,9 @@ def successes(home, **options):
 
 
 def test_every_attempt_fails_in_the_sandbox_and_works_outside_it(home, caplog):
-    assert successes(home) == {*ALLOWED, *(HIDDEN if caplog.messages else ())}
+    assert successes(home) == {*ALLOWED, *(HIDDEN if caplog.messages else COPY)}
     assert (home / "spare.txt").read_text() == "private"
-    assert successes(home, trust_submissions=True) == {*ALLOWED, *HIDDEN, *ATTEMPTS}
+    assert successes(home, trust_submissions=True) == {*ALLOWED, *HIDDEN, *COPY, *ATTEMPTS}
 
 
 def without_namespaces(command, **options):
@@ -125,7 +127,7 @@ def test_without_user_namespaces_only_a_file_s_size_and_dates_show_and_the_run_s
                 open(tempfile.mktemp(), "wb").write(bytes(10_000_000))
             time.sleep(5)
     """)  # fmt: skip
-    names = [*ATTEMPTS, *HIDDEN, *ALLOWED, "hoarder"]
+    names = [*ATTEMPTS, *HIDDEN, *COPY, *ALLOWED, "hoarder"]
     (home / "t.toml").write_text(
         f"rounds = 1\nrepetitions = 1\nedges = {[[name, 'fixed'] for name in names]}\n[auction]\n"
         "[[entrants]]\nagent = 'fixed'\nstrategy = 'never'"
