@@ -12,8 +12,9 @@ from .faults import AgentError, at_line, place_of
 
 _PARAMETERS = {"choose": ["learner"], "learn": ["learner", "feedback"], "bid": ["mine", "theirs"]}
 _CAUSES = {
-    r"NRT required|nrt\.|only accept returning|>>> (ones|zeros|empty|full|array)": "compiled methods can't make arrays or lists; "
-    "declare a field, and fill it",
+    r"NRT required|nrt\.|only accept returning|>>> (ones|zeros|empty|full|array)": (
+        "compiled methods can't make arrays or lists; declare a field, and fill it"
+    ),
     r"Unknown attribute '(\w+)' of type": r"`\1` is not a field, nor a method marked @inline",
     r"Cannot resolve setattr: \(.*\)\.(\w+)": r"`\1` can't be set: declare it as a field, and give "
     "it a number",
@@ -41,12 +42,13 @@ def check_methods(kind: type[Record]) -> None:
         if _code(methods[name]).co_argcount != 1 + len(wanted):
             signature = ", ".join(["self", *wanted])
             raise AgentError(f"it must be `{name}({signature})`", methods[name])
-    called = {name for each in methods.values() for name in _code(each).co_names}
+    own = [each for each in methods.values() if not _is_inherited(each)]
+    called = {name for each in own for name in _code(each).co_names}
     idle = [
         name
         for name, each in methods.items()
         if name not in {*called, *_PARAMETERS}
-        and not _is_inherited(each)
+        and each in own
         and (is_inline(each) or {"learner", "feedback"} & set(_code(each).co_varnames))
     ]
     moves = "choose" in methods or "bid" in methods

@@ -29,6 +29,7 @@ class Player(mesa.Agent):  # type: ignore[misc]
         meta_strategy: The entrant, with its settings.
         learners: The meta-strategy's live state, such as ELP's weights.
         fleet: The seat's learners as the game sees them, with the arms that they last chose.
+        state: What the game keeps for the seat, such as an auction's account.
     """
 
     def __init__(self, model: mesa.Model, meta_strategy: MetaStrategy, seat: Seat) -> None:
@@ -37,7 +38,7 @@ class Player(mesa.Agent):  # type: ignore[misc]
         self.name = meta_strategy.name
         self.position = seat.position
         self.arms = seat.arms
-        self.fleet = seat.fleet
+        self.fleet, self.state = seat.fleet, seat.state
         self.hooks = connect(meta_strategy, seat)
         self.learners = self.hooks.state
 

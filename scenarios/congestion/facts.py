@@ -19,7 +19,7 @@ class NetworkMap(_Facts):
 
 
 class LinkFacts(_Facts):
-    costs: dict[str, list[float]]
+    costs: dict[str, list[float] | list[list[float]]]
     """The fields of the network's `Costs`."""
     optimal_flows: list[float]
 

@@ -140,3 +140,11 @@ def test_a_store_of_the_first_format_opens_with_its_values(tmp_path, game):
         pd.testing.assert_frame_equal(pd.read_csv(tmp_path / table)[expected.columns], expected)
     # A later run may add to it.
     assert outbid.load("bandits", rounds=5, repetitions=1).run(kept, workers=1).run == 2
+
+
+def test_a_submission_in_a_store_of_the_first_format_is_replayed_in_the_sandbox(tmp_path):
+    kept = shutil.copytree(FIXTURES / "format-1", tmp_path / "kept")
+    escape = f"try: open({str(tmp_path / 'escaped')!r}, 'w')\nexcept OSError: pass\n"
+    write(kept / "class", counter=escape + COUNTER)
+    assert len(outbid.replay(outbid.Results(kept / "auction"), "counter", "elp")) == 20
+    assert not (tmp_path / "escaped").exists()

@@ -13,6 +13,7 @@ from outbid.leaderboards.report.layout import lay_out
 from outbid.leaderboards.report.maps import MOST_LINKS, Map
 from outbid.leaderboards.report.play import arms
 from outbid.leaderboards.report.styles import Style
+from outbid.scenarios.congestion.facts import NetworkMap
 
 TITLES = {"title": "Title", "x": "Across", "y": "Up"}
 
@@ -97,7 +98,7 @@ def test_a_large_map_keeps_its_busiest_links():
     flows = np.arange(len(tails), dtype=float)
     facts = {"nodes": list(map(str, range(2500))), "tails": tails, "heads": heads}
     facts |= {"positions": None, "resources": False, "equilibrium_flows": flows}
-    chart = Map(facts).chart(flows)
+    chart = Map(NetworkMap(free_flow=[], **facts)).chart(flows)
     assert chart.spec["layer"][0]["data"]["values"][0]["load"] == flows[-MOST_LINKS:].tolist()
     assert "4,000 of 4,900" in chart.title
 
@@ -105,7 +106,7 @@ def test_a_large_map_keeps_its_busiest_links():
 def test_only_one_way_links_get_an_arrow_which_points_along_them():
     facts = {"nodes": list("abc"), "tails": [0, 1, 1, 2], "heads": [1, 0, 2, 0], "resources": False}
     facts |= {"positions": [[0, 0], [1, 0], [1, 1]], "equilibrium_flows": [1] * 4}
-    chart = Map(facts).chart(np.ones(4))
+    chart = Map(NetworkMap(free_flow=[], **facts)).chart(np.ones(4))
     assert chart.spec["layer"][1]["data"]["values"][0]["angle"] == pytest.approx([0, 225])
     assert "rotate(225)" in chart.svg()
     assert "role-legend-gradient" in chart.svg()
@@ -116,7 +117,7 @@ def test_a_large_map_names_the_ends_of_its_busiest_links():
     flows = np.arange(len(tails), dtype=float)
     facts = {"nodes": [f"n{node}" for node in range(64)], "tails": tails, "heads": heads}
     facts |= {"positions": None, "resources": False, "equilibrium_flows": flows}
-    named = set(texts(Map(facts).chart(flows)))
+    named = set(texts(Map(NetworkMap(free_flow=[], **facts)).chart(flows)))
     assert {f"n{tails[-1]}", f"n{heads[-1]}"} <= named
     assert f"n{tails[0]}" not in named
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from outbid.agents import Chooser, entrant
 from outbid.scenarios import DollarAuction
+from outbid.scenarios.auction.account import Account
 from outbid.scenarios.compiled import Record, inline
 from outbid.scenarios.fleet import Fleet
 from outbid.tournament import AuctionMatch
@@ -86,13 +87,14 @@ class Hopper(Record):
     """Moves to its next arm as it learns, and puts a price on money from round 100."""
 
     fleet: Fleet
+    account: Account
     rewards: float = 0.0
 
     @inline
     def learn(self, learner, feedback):
         self.rewards += feedback.reward
         self.fleet.chosen[0] = (feedback.arm + 1) % self.fleet.arms[0]
-        self.fleet.price = 2.0 if self.fleet.round >= 100 else 0.0
+        self.account.price = 2.0 if self.fleet.round >= 100 else 0.0
 
 
 class Dawdler(Record):
@@ -119,7 +121,8 @@ class Odd(Chooser):
         return "trace"
 
     def learners(self, seat):
-        return (Dawdler if self.dawdles else Hopper)(fleet=seat.fleet)
+        fleet = seat.fleet
+        return Dawdler(fleet=fleet) if self.dawdles else Hopper(fleet=fleet, account=seat.state)
 
 
 def test_a_price_counts_in_an_auction_that_was_held_before_it_was_set():

@@ -39,10 +39,10 @@ class Table:
         """One auction, and what ELP then estimates each arm's reward to be."""
         players, state = self.match.players, self.match.players[0].learners
         for player, arm in zip(players, arms, strict=True):
-            player.fleet.chosen[0], player.fleet.purse = arm, 100
-        players[0].fleet.purse = purse or 100
+            player.fleet.chosen[0], player.state.purse = arm, 100
+        players[0].state.purse = purse or 100
         state.probability[: len(ARMS)] = CHANCES
-        state.losses[:] = state.baseline[0] = 0
+        state.losses[:] = state.baseline = 0
         return self.match.advance(1).auction, -state.losses[: len(ARMS)]
 
     def ending(self, arms, order, purse):
