@@ -11,7 +11,7 @@ import numpy as np
 
 from .compiled import Bits2, Floats, Ints, Longs, Record, Stream, call, inline
 from .compiled.heartbeat import HEARTBEAT, Heartbeat
-from .compiled.simd import padded, zeros
+from .compiled.simd import padded
 
 AHEAD = 64
 """The most rounds that a game plays without a seat's agent."""
@@ -118,9 +118,7 @@ _NO_ORACLE = OracleFeedback.blank(0.0, 1)
 def even_mix(arms: Ints) -> Floats:
     """A padded vector that spreads 1 evenly over each learner's arms."""
     runs = np.column_stack([arms, padded(arms) - arms]).ravel()
-    mix = zeros(int(runs.sum()))
-    mix[:] = np.column_stack([1 / arms, np.zeros(len(arms))]).ravel().repeat(runs)
-    return mix
+    return np.column_stack([1 / arms, np.zeros(len(arms))]).ravel().repeat(runs)
 
 
 class SeatState(Record):

@@ -124,7 +124,10 @@ def _get(context: Any, builder: Any, kind: RecordType, this: Any, name: str) -> 
     if isinstance(field, OwnNumberField):
         return builder.load(_own_number(context, builder, kind, this, field))
     if isinstance(field, WholeField | RealField):
-        return builder.load(_word(builder, record, field.offset, context.get_data_type(field.type)))
+        number = context.get_data_type(field.type)
+        if isinstance(kind, MemberType):  # No member can set it.
+            return _constant(builder, record, field.offset, number)
+        return builder.load(_word(builder, record, field.offset, number))
     if isinstance(field, NestedField):
         return _constant(builder, record, field.offset)
     if isinstance(field, SeveralField):

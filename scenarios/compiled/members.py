@@ -4,6 +4,7 @@ The state lies in a few long arrays, as speed demands. In a method, `self` is th
 together with one member's place in those arrays, so the method reads as if that were all there is.
 """
 
+import functools
 from typing import Annotated, Any, Final, Self, get_args, get_origin
 
 import numpy as np
@@ -42,7 +43,9 @@ class OwnNumberField:
         self._column(record)[record.member] = value
 
     def _column(self, record: Any) -> Any:
-        return record.rows.view(self.type.name)[:, self.column]
+        return (record.rows if self.type is types.float64 else record.rows.view(np.int64))[
+            :, self.column
+        ]
 
 
 class PerArmField(ArrayField):
@@ -71,15 +74,17 @@ class Members(Record):
     member = slice(None)
 
     def __init__(self, **given: Any) -> None:
-        given, fields = self._defaults | given, self._fields
-        own = [name for name in fields if isinstance(fields[name], OwnNumberField)]
-        numbers = {name: given.get(name, 0) for name in own}
-        starts, sizes = given["starts"], given["sizes"]
-        for name in [name for name in fields if isinstance(fields[name], PerArmField)]:
-            given[name] = _per_arm(name, given.get(name, 0.0), starts, sizes)
-        super().__init__(**given | dict.fromkeys(own, 0), rows=np.zeros((len(sizes), len(own))))
-        for name, value in numbers.items():
-            setattr(self, name, value)
+        given = self._defaults | given
+        (own, per_arm), starts, sizes = (
+            _names_by_kind(self._numba_type_),
+            given["starts"],
+            given["sizes"],
+        )
+        arrays = {name: _per_arm(name, given.get(name, 0.0), starts, sizes) for name in per_arm}
+        rows = np.zeros((len(sizes), len(own)))
+        super().__init__(**given | arrays | dict.fromkeys(own, 0), rows=rows)
+        for name in given.keys() & own:
+            setattr(self, name, given[name])
 
     @classmethod
     def _field(cls, name: str, annotation: Any) -> Field:
@@ -108,10 +113,16 @@ class Members(Record):
         return view
 
 
+@functools.cache
+def _names_by_kind(record: RecordType) -> list[list[str]]:
+    fields, kinds = record.record._fields, (OwnNumberField, PerArmField)
+    return [[name for name in fields if isinstance(fields[name], kind)] for kind in kinds]
+
+
 def _per_arm(name: str, value: Any, starts: Longs, sizes: Ints) -> NDArray[np.float64]:
-    if np.ndim(value) == 1 and len(value) == starts[-1]:  # It is laid out already.
-        return value  # type: ignore[no-any-return]
-    if np.ndim(value):
+    if isinstance(value, np.ndarray) and value.shape == (starts[-1],):  # It is laid out already.
+        return value
+    if not isinstance(value, int | float | np.number):
         raise TypeError(f"{name} starts as one number, since learners may differ in their arms")
     values = zeros(int(starts[-1]))
     if value:

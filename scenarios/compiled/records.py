@@ -7,6 +7,7 @@ callers; the others are ordinary Python.
 
 import abc
 import array
+import ctypes
 import inspect
 import struct
 from typing import Annotated, Any, ClassVar, NoReturn, dataclass_transform, get_args, get_origin
@@ -28,6 +29,13 @@ Ints2 = Annotated[NDArray[np.int32], types.int32[:, ::1]]
 Longs = Annotated[NDArray[np.int64], types.int64[::1]]
 Longs2 = Annotated[NDArray[np.int64], types.int64[:, ::1]]
 Bits2 = Annotated[NDArray[np.uint64], types.uint64[:, ::1]]
+
+
+def data_address(values: NDArray[Any]) -> int:
+    try:
+        return ctypes.addressof(ctypes.c_char.from_buffer(values))  # type: ignore[arg-type]
+    except (TypeError, ValueError):  # It is read-only or empty. This way takes five times as long.
+        return values.ctypes.data
 
 
 class RecordType(types.Type):  # type: ignore[misc]
@@ -139,7 +147,7 @@ class ArrayField(_Reference):
             and value.flags.c_contiguous
         ):
             raise TypeError(f"{type(record).__name__}.{self.name} must be an {self.type}")
-        return value.ctypes.data, *value.shape
+        return data_address(value), *value.shape
 
 
 Field = Any

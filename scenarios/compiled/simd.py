@@ -18,7 +18,7 @@ from numba import extending, types
 from numba.core import imputils
 from numba.core.typing import templates
 
-from .records import Floats
+from .records import Floats, data_address
 
 LANES = 8
 WORD = ir.IntType(64)
@@ -40,7 +40,7 @@ def zeros(*shape: int) -> Floats:
     shape = (*shape[:-1], padded(shape[-1]))
     size = math.prod(shape)
     spare = np.zeros(size + LANES)
-    skip = -spare.ctypes.data // 8 % LANES
+    skip = -data_address(spare) // 8 % LANES
     return spare[skip : skip + size].reshape(shape)
 
 
