@@ -9,6 +9,7 @@ from ..scenarios import Congestion, InputError
 from ..scenarios.compiled import Floats
 from ..scenarios.compiled.simd import padded
 from ..scenarios.congestion import assess_profile
+from ..scenarios.congestion.measures.profiles import Profile
 from ..scenarios.congestion.play import traffic
 from ..scenarios.congestion.play.link_feedback import NO_SEGMENTS, Segments
 from ..scenarios.congestion.play.route_losses import RouteLosses
@@ -31,6 +32,14 @@ class _Totals(NamedTuple):
     highest: float
     regrets: list[Floats]
     plays: list[Floats]
+
+
+class _Gaps(NamedTuple):
+    nash_gap: float
+    worst_gap: float
+    mean_cost: float
+    regrets: list[float]
+    """Each seat's, over the whole match. The rest are of a window."""
 
 
 class _Reading(NamedTuple):
@@ -121,7 +130,7 @@ class CongestionMatch(Match, plays=Congestion):
     def nash_gap(self) -> float:
         if not self.round or self.round in self._marks:
             return super().nash_gap
-        return self._gap(self._windows[0], self._totals(copy=False))[0]
+        return self._gaps(self._windows[0], self._totals(copy=False)).nash_gap
 
     def narrate(self) -> list[str]:
         lines, trips = [], self._trips / len(self.players)
@@ -182,22 +191,26 @@ class CongestionMatch(Match, plays=Congestion):
             [np.array(seat_drivers.plays, copy=copy) for seat_drivers in state.all_drivers],
         )
 
-    def _gap(self, then: _Totals, now: _Totals) -> tuple[float, float, list[float]]:
-        """The Nash gap and the mean cost in a window, and each seat's regret over the match."""
+    def _gaps(self, then: _Totals, now: _Totals) -> _Gaps:
         rounds, seats = now.round - then.round, self._traffic.all_drivers
         regrets, gains = zip(*map(best_gains, seats, then.regrets), strict=True)
-        gap = self._exact_gap(then, now) if self._exact else max(gains) / rounds
-        mean_cost = (now.cost - then.cost) / (rounds * self._trips)
+        mean, worst = sum(sorted(gains)) / (rounds * self._trips), np.nan
+        if self._exact:
+            profile = self._profile(then, now)
+            mean, worst = profile.nash_gap, profile.worst_gap
+        cost = (now.cost - then.cost) / (rounds * self._trips)
         # Rounding must not turn an exact equilibrium into a tiny gap.
-        return gap if gap > 1e-11 * mean_cost else 0.0, mean_cost, list(regrets)
+        mean, worst = (0.0 if gap <= 1e-11 * cost else gap for gap in (mean, worst))
+        return _Gaps(mean, worst, cost, list(regrets))
 
     def _read(self) -> _Reading:
         then, now, network = self._windows[0], self._totals(copy=False), self.game.solved.network
         rounds, all_drivers = now.round - then.round, self._traffic.all_drivers
         flows = (now.flows - then.flows) / rounds
-        gap, mean_cost, regrets = self._gap(then, now)
+        gap, worst_gap, mean_cost, regrets = self._gaps(then, now)
         curves = {
             "nash_gap": gap,
+            "worst_gap": worst_gap,
             "relative_gap": relative_gap(network, flows),
             "potential": network.costs.potential(flows),
             "mean_cost": mean_cost,
@@ -211,7 +224,7 @@ class CongestionMatch(Match, plays=Congestion):
         ]
         return _Reading(curves, seats, flows, takers)
 
-    def _exact_gap(self, then: _Totals, now: _Totals) -> float:
+    def _profile(self, then: _Totals, now: _Totals) -> Profile:
         solved, pairs = self.game.solved, self._arms[0].pair
         routes = solved.choices.routes
         counts = np.diff(routes.pair_bounds)[pairs]
@@ -223,4 +236,4 @@ class CongestionMatch(Match, plays=Congestion):
             mixes.append(np.zeros(own.shape))
             mixes[-1][own] = plays[real] / (now.round - then.round)
             spites += [player.meta_strategy.spite] * len(pairs)
-        return assess_profile(solved.network, routes, np.vstack(mixes), spites).nash_gap
+        return assess_profile(solved.network, routes, np.vstack(mixes), spites)

@@ -296,7 +296,12 @@ class Results:
     ) -> Iterator[tuple[Longs, Longs, MatchLog]]:
         with Store(self.folder) as store:
             for places, repetitions, layout, data in store.chunks(line_ups, first):
-                yield np.array(places), np.array(repetitions), unpack(layout, data)
+                log = unpack(layout, data)
+                if self.setup.game == Congestion.table and "worst_gap" not in log.curves:
+                    # Format 1 kept the largest gain of any driver under the name of the mean.
+                    worst = log.curves["nash_gap"]
+                    log.curves.update(worst_gap=worst, nash_gap=np.full(worst.shape, np.nan))
+                yield np.array(places), np.array(repetitions), log
 
     @staticmethod
     def _named(table: pd.DataFrame, line_ups: Sequence[StoredLineUp]) -> pd.DataFrame:

@@ -36,12 +36,16 @@ class Curves:
         self._own = _Table(results.learning, ["lineup", "entrant"], len(self._rounds))
 
     def nash_gap(self, names: Sequence[str], line_up: LineUp | None) -> Chart | None:
-        series = self._together("nash_gap", "Nash gap", names, line_up)
+        measure, title, curves = "nash_gap", "Nash gap", self._results.convergence
         reading = "What a change of strategy would gain, so lower is nearer an equilibrium"
+        if "worst_gap" in curves and curves["nash_gap"].isna().all():  # A store of format 1.
+            measure, title = "worst_gap", "Worst gap"
+            reading = "The most that any one driver would have gained by another route"
+        series = self._together(measure, title, names, line_up)
         if any(each.estimated for each in series):
             reading += "; hollow marks are estimates from observed play"
         guides = theory.slope(self._rounds, series)
-        return self._chart(series, guides, "Nash gap", "Nash gap", reading, line_up)
+        return self._chart(series, guides, title, title, reading, line_up)
 
     def regret(self, names: Sequence[str], line_up: LineUp | None) -> Chart | None:
         series = [line for name in names for line in self._entrant("regret", name, line_up)]
@@ -131,7 +135,7 @@ class Curves:
         variance, spread = ((errors[counts] ** power).sum(axis=0) for power in (2, 4))
         freedom = spare * (variance**2 / np.where(spread > 0, spread, 1)).clip(min=1)
         margin = special.stdtrit(freedom, 0.975) * np.sqrt(variance) / counts.sum()
-        estimated = measure == "nash_gap" and bool((table.get("estimated", keys) > 0).any())
+        estimated = measure.endswith("_gap") and bool((table.get("estimated", keys) > 0).any())
         return [
             Line(name, self._rounds, mean, mean - margin, mean + margin, style, False, estimated)
         ]

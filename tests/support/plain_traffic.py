@@ -61,8 +61,8 @@ class PlainTraffic:
             totals[driver.seat] += driver.weight * value * seats / self.trips
         return totals
 
-    def nash_gap(self, profiles):
-        """If each driver, on its own, takes each route as often as it did in these profiles."""
+    def gains(self, profiles):
+        """Each driver's, if each takes its routes on its own, as often as in these profiles."""
         mixes = [collections.Counter(routes) for routes in zip(*profiles, strict=True)]
         gains = collections.defaultdict(float)
         for profile in itertools.product(*mixes):
@@ -71,7 +71,8 @@ class PlainTraffic:
                 losses = self.losses(profile, me)
                 for route, loss in enumerate(losses):
                     gains[me, route] += chance * (losses[taken] - loss)
-        return max(gains.values())
+        drivers = enumerate(self.drivers)
+        return [max(gains[me, r] for r in range(len(each.routes))) for me, each in drivers]
 
 
 def profile_of(match):

@@ -58,9 +58,12 @@ def check_against_brute_force(game, line_up, rounds=30):
     assert last["mean_cost"] == close(paid[recent].mean())
     assert last["max_cost"] == close(costs[recent].max(axis=1).mean())
     if last["estimated"]:
-        assert last["nash_gap"] == close(max(0, *(g[recent].mean(axis=0).max() for g in gains)))
+        best = [each[recent].mean(axis=0).max() for each in gains]
+        assert np.isnan(last["worst_gap"])
     else:
-        assert last["nash_gap"] == close(max(0, plain.nash_gap(profiles[recent])))
+        best = plain.gains(profiles[recent])
+        assert last["worst_gap"] == close(max(0, *best))
+    assert last["nash_gap"] == close(max(0, np.mean(plain.per_trip(best))))
     return last
 
 
@@ -153,3 +156,25 @@ def test_the_order_of_the_seats_changes_nothing(network):
 def test_a_match_needs_an_entrant():
     with pytest.raises(InputError, match="needs an entrant"):
         CongestionMatch(Congestion(network="pigou"), [])
+
+
+@pytest.mark.parametrize("drivers", [10_000, 100_000])
+def test_a_policy_that_never_changes_has_a_flat_nash_gap_whatever_the_drivers(drivers):
+    # Everyone is sent by the paradox's route, which costs 80. Three in a hundred stray, two of them
+    # onto a route that costs 85, and the lighter load saves everyone 0.4 on each busy link.
+    game = Congestion(network="braess", drivers=drivers, noise=0.03)
+    gaps = CongestionMatch(game, ["oneill"], 1_000).advance().log().curves["nash_gap"]
+    assert gaps[3:] == pytest.approx(0.02 * 5.4, rel=0.15)
+
+
+def test_the_estimated_nash_gap_agrees_with_the_exact_one(monkeypatch):
+    def gap():
+        match = CongestionMatch(
+            Congestion(network="braess", drivers=20), ["random", "exp3"], 50_000
+        )
+        curves = match.advance().log().curves
+        return curves["nash_gap"][-1], curves["estimated"][-1]
+
+    exact, _ = gap()
+    monkeypatch.setattr("outbid.tournament.congestion_match._EXACT_DRIVERS", 0)
+    assert gap() == (pytest.approx(exact, rel=0.02), True)

@@ -137,6 +137,8 @@ def test_a_store_of_the_first_format_opens_with_its_values(tmp_path, game):
     outbid.Leaderboard(outbid.Results(kept)).write(tmp_path)
     for table in ("payoffs.csv", "convergence.csv", "faults.csv"):
         expected = pd.read_csv(kept / table)
+        if game == "congestion":  # Its gap was the worst driver's.
+            expected.columns = expected.columns.str.replace("nash_gap", "worst_gap")
         pd.testing.assert_frame_equal(pd.read_csv(tmp_path / table)[expected.columns], expected)
     # A later run may add to it.
     assert outbid.load("bandits", rounds=5, repetitions=1).run(kept, workers=1).run == 2

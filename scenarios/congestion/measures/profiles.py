@@ -24,7 +24,8 @@ class Profile(NamedTuple):
     """Each driver's expected loss on each route, were it to take it. Without spite, its cost."""
     mean_loss: float
     nash_gap: float
-    """The most that one driver gains by switching."""
+    worst_gap: float
+    """The mean and the most that a driver gains by switching to its best route."""
     relative_gap: float
     potential: float
     """Wardrop's gap and Beckmann's objective, at the mean flows."""
@@ -65,6 +66,7 @@ def assess_profile(
     return Profile(
         np.where(own, losses, np.nan),
         float(staying.mean()),
+        max(float(gains.mean()), 0.0),
         max(float(gains.max()), 0.0),
         relative_gap(network, flows),
         network.costs.potential(flows),

@@ -199,17 +199,18 @@ class SeatDrivers(Record):
 def best_gains(seat_drivers: SeatDrivers, earlier: Floats) -> tuple[float, float]:
     """What the seat's drivers would have gained on their best fixed routes.
 
-    The first number is the demand-weighted sum over the whole match. The second is the most that
-    one driver would have gained since its regrets were `earlier`.
+    Both numbers are demand-weighted sums: over the whole match, and since its regrets were
+    `earlier`. A driver whose luck beat every fixed route counts below 0, so that luck cancels.
     """
     routes, regrets = seat_drivers.route_losses.routes, seat_drivers.regrets
-    total, most, start = 0.0, 0.0, 0
+    total, recent, start = 0.0, 0.0, 0
     for pair in range(len(seat_drivers.drivers)):
         first, last = routes.pair_bounds[pair], routes.pair_bounds[pair + 1]
         for _ in range(seat_drivers.drivers[pair]):
-            best = -np.inf
+            best = lately = -np.inf
             for at in range(start, start + last - first):
-                best, most = max(best, regrets[at]), max(most, regrets[at] - earlier[at])
+                best, lately = max(best, regrets[at]), max(lately, regrets[at] - earlier[at])
             total += best * seat_drivers.route_losses.weight[pair]
+            recent += lately * seat_drivers.route_losses.weight[pair]
             start += routes.row[first + 1] - routes.row[first]
-    return total, most
+    return total, recent

@@ -18,11 +18,16 @@ def pure(network, counts):
     return assess_profile(network, network.allowed, np.eye(len(counts)).repeat(counts, axis=0))
 
 
+def measures(profile):
+    """The known Nash gaps are the worst driver's."""
+    return [profile.mean_loss, profile.worst_gap, profile.relative_gap, profile.potential]
+
+
 def check_pure(network, case):
     profile = pure(network, case["counts"])
     potential = rosenthal(network, network.allowed, case["counts"])
     keys = ("mean_cost", "nash_gap", "wardrop_relative_gap", "phi", "rosenthal_over_n")
-    assert [*profile[1:], potential] == pytest.approx([case[key] for key in keys], abs=1e-9)
+    assert [*measures(profile), potential] == pytest.approx([case[key] for key in keys], abs=1e-9)
 
 
 @each_case("pure_profiles")
@@ -35,7 +40,7 @@ def test_the_profiles_with_no_gap_are_the_known_equilibria(case):
     network, drivers = resource_game(*GAMES[case["game"]]), case["n"]
     splits = itertools.product(range(drivers + 1), repeat=len(network.allowed))
     profiles = {counts: pure(network, counts) for counts in splits if sum(counts) == drivers}
-    stable = {counts for counts, profile in profiles.items() if profile.nash_gap < 1e-12}
+    stable = {counts for counts, profile in profiles.items() if profile.worst_gap < 1e-12}
     assert stable == {tuple(each["counts"]) for each in case["equilibria"]}
     assert min(each.mean_loss for each in profiles.values()) == pytest.approx(
         case["optimal_mean_cost"]
@@ -50,7 +55,7 @@ def test_mixed_profiles_have_their_known_measures(case):
     routes = network.allowed
     profile = assess_profile(network, routes, case["profile"])
     keys = ("expected_mean_cost", "nash_gap", "wardrop_relative_gap", "phi")
-    assert list(profile[1:]) == pytest.approx([case[key] for key in keys], abs=1e-9)
+    assert measures(profile) == pytest.approx([case[key] for key in keys], abs=1e-9)
     assert profile.losses == pytest.approx(np.array(case["deviation_costs"]), abs=1e-9)
     flows = routes.load(np.mean(case["profile"], axis=0), len(network.costs))
     assert routes.sums(network.costs.at(flows)) == pytest.approx(case["phi_gradient"], abs=1e-9)
