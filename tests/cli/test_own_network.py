@@ -105,11 +105,10 @@ def test_many_line_ups_keep_the_busiest_links(monkeypatch):
     assert "flows.csv has the 30 busiest of the 80 links." in outbid.Leaderboard(results).notes
 
 
-def test_an_older_store_has_flows_but_no_costs(tmp_path):
+def test_a_store_of_the_first_format_has_its_flows(tmp_path):
     kept = shutil.copytree(Path(__file__).parents[1] / "fixtures/format-1", tmp_path / "kept")
     flows = outbid.Results(kept / "congestion").flows
-    assert flows["flow"].sum() > 0
-    assert flows["cost"].isna().all()
+    assert flows["cost"].tolist() == pytest.approx([29.345, 45, 45, 29.3125, 0])
     with pytest.raises(outbid.InputError, match="only a network has flows"):
         _ = outbid.Results(kept / "auction").flows
 

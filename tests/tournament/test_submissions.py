@@ -90,8 +90,8 @@ def test_isolation_changes_no_result(tmp_path, game):
 
 def test_without_forks_submissions_must_be_trusted_and_then_play(tmp_path, monkeypatch):
     spawner = lambda: launchers.Spawner(Path(tempfile.mkdtemp(dir=tmp_path)))  # noqa: E731
-    for module in ("workers.local_workers", "checking.checker"):
-        monkeypatch.setattr(f"outbid.tournament.{module}.new_launcher", spawner)
+    for module in ("tournament.workers.local_workers", "checking.checker"):
+        monkeypatch.setattr(f"outbid.{module}.new_launcher", spawner)
     write(tmp_path / "class", ann="def bid(view): return view.budget", bo="bid = lambda view: 0.5")
     entrants = [*outbid.submissions(tmp_path / "class"), NEVER]
 
