@@ -66,6 +66,9 @@ class MetaStrategy(Settings, abc.ABC):
     learns: ClassVar[bool] = True
     """Whether it chooses among its arms. If not, it is compared with the game's default arms."""
 
+    is_told_equilibrium: ClassVar[bool] = False
+    """Whether it uses a network's solved equilibrium."""
+
     setup_timeout: ClassVar[int] = 120
     """The least seconds that it may take to get ready for a match. Compiling takes a while."""
 

@@ -14,6 +14,7 @@ from ..core.settings import Positive, Share, Whole
 from ..scenarios.base import InformationRule
 from ..scenarios.compiled import Floats, PerArm, inline
 from ..scenarios.compiled.vectors import accumulate, add_to, draw, total
+from ..scenarios.congestion.arms import RouteArms
 from ..scenarios.fleet import Feedback, even_mix
 from .base import Chooser, Name
 from .learner import Learner
@@ -54,6 +55,8 @@ class Mixes(Learner):
     floor: Final[float]
     step: Final[float]
     """The floor and the step are negative if the learner is to set its own."""
+    all_floors: Final[float]
+    """The most that its own floors add up to, times the round."""
     mix: PerArm
     cumulative: PerArm
     gradient: PerArm
@@ -88,7 +91,8 @@ class Mixes(Learner):
             size += self.mix[arm] * abs(self.gradient[arm])
             self.losses[arm] = self.times_seen[arm] = 0
         step = self.step if self.step >= 0 else 1 / size if size else 0.0
-        floor = self.floor if self.floor >= 0 else min(0.02, 5 / self.round, 0.5 / self.arms)
+        falling = min(5, self.all_floors / self.arms) / self.round
+        floor = self.floor if self.floor >= 0 else min(0.02, falling, 0.5 / self.arms)
         mirror_step(self.mix, self.gradient, step, min(floor, 1 / self.arms), self.entropy)
         accumulate(self.cumulative, self.mix)
 
@@ -105,7 +109,7 @@ class MirrorDescent(Chooser):
     episode: Annotated[Whole, pydantic.Field(ge=1, le=1_000_000_000)] = 20
     """H: the rounds between steps."""
     floor: Share | None = None
-    """Λ: the least chance of each arm. The default is min(0.02, 5 / round)."""
+    """Λ: the least chance of each arm. The default starts at 0.02 and falls with the round."""
     step: Positive | None = None
     """η, for each unit of loss. The default is 1 over the learner's own mean loss."""
 
@@ -120,5 +124,7 @@ class MirrorDescent(Chooser):
             episode=self.episode,
             floor=-1.0 if self.floor is None else self.floor,
             step=-1.0 if self.step is None else self.step,
+            # A driver on a bad route slows the others, so more routes must not mean more trials.
+            all_floors=20.0 if isinstance(seat.arms, RouteArms) else math.inf,
             mix=even_mix(seat.fleet.arms),
         )

@@ -21,6 +21,7 @@ class ONeill(MetaStrategy):
     """
 
     learns: ClassVar[bool] = False
+    is_told_equilibrium: ClassVar[bool] = True
 
     name: Name = "oneill"
 

@@ -1,7 +1,7 @@
 """ELP on a restricted set of arms."""
 
 from collections.abc import Hashable
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import pydantic
 
@@ -17,6 +17,8 @@ class ThresholdELP(ELP):
 
     In a network it is ELP on the routes that are no great detour at the equilibrium's loads.
     """
+
+    is_told_equilibrium: ClassVar[bool] = True
 
     name: Name = "threshold-elp"
     arms: Literal["thresholds"] = "thresholds"

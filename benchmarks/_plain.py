@@ -83,7 +83,7 @@ class Traffic(mesa.Model):
     def __init__(self, game: Congestion):
         super().__init__(rng=1)
         arms, self.network = game.seated(1).arm_set(), game.solved.network
-        self.fleet, self.routes = Fleet(self, arms.counts), game.solved.choices.routes
+        self.fleet, self.routes = Fleet(self, arms.counts), game.solved.routes
         self.first = self.routes.pair_bounds[arms.pair]
         self.weights = (self.network.demand / arms.drivers)[arms.pair]
         self.played, self.total = 0, 0.0

@@ -12,10 +12,14 @@ from ..core.errors import InputError
 from ..tournament import Results
 from ..tournament.schedule import label
 from . import ratings, sheets
+from .leave_one_out import means_without
 from .measures import MEASURES, Measure, measure
 from .scores import Scores, clearly_above, places
 from .sheets import Sheet
 from .standings import Standings, left_out
+
+_MOST_SEATS_LEFT_OUT = 20
+"""Leaving out each entrant takes work that grows with the cube of the seats."""
 
 
 class Baseline(NamedTuple):
@@ -171,3 +175,17 @@ class Board(Standings):
             if len(values):
                 leaders[name] = sorted(values.index[np.flatnonzero(~above.any(axis=0))])
         return leaders
+
+    @functools.cached_property
+    def leaders_without(self) -> list[tuple[str, str]]:
+        """Each entrant whose absence would put another first, and that other.
+
+        A lead that passes between entrants who share first place does not count.
+        """
+        by, ranked = self.rank_by, self.ranked
+        if not by.is_mean or len(ranked) < 3 or len(self.line_ups[0]) > _MOST_SEATS_LEFT_OUT:
+            return []
+        means = by.sign * means_without(self.payoffs, self.scores[by.column].measure)
+        held = means.reindex(columns=ranked["entrant"][ranked["rank"] == 1]).max(axis=1)
+        changed = means[means.max(axis=1) > held + 1e-9 * held.abs()]
+        return [(str(absent), str(rest.idxmax())) for absent, rest in changed.iterrows()]

@@ -7,9 +7,11 @@ from .board import Board
 from .sheets import listed
 from .standings import Standings
 
+_SHOWN = 3
+
 
 def on_leaderboard(board: Board) -> list[str]:
-    parts = _meaning, omissions, doubts, _cautions, _dissent, _traffic
+    parts = _meaning, omissions, doubts, _cautions, _dissent, _dependence, _traffic
     return [*(note for part in parts for note in part(board)), *board.results.setup.notes]
 
 
@@ -64,13 +66,26 @@ def _dissent(board: Board) -> Iterator[str]:
         yield f"Other views disagree on who is first: {rivals}."
 
 
+def _dependence(board: Board) -> Iterator[str]:
+    if changes := board.leaders_without:
+        cases = "; ".join(f"without {name}, {leader} leads" for name, leader in changes[:_SHOWN])
+        more = f"; and {len(changes) - _SHOWN:,} more" * (len(changes) > _SHOWN)
+        yield f"First place depends on the field: {cases}{more}."
+
+
 def _traffic(board: Board) -> Iterator[str]:
     if not (facts := board.results.setup.network):
         return
+    if told := [name for name in board.ranked["entrant"] if name in board.results.setup.told]:
+        yield f"Told the equilibrium, which the others must learn: {listed(told)}."
     links = len(facts.map.tails)
     if len(board.line_ups) == 1:
-        cost = board.counted(board.results.convergence)["mean_cost"].dropna().iloc[-1]
-        settled = f"{facts.equilibrium_cost:,.3f} at the equilibrium"
-        yield f"In the last tenth of play a trip cost {cost:,.3f}, against {settled}."
+        last = board.counted(board.results.convergence).dropna(subset="mean_cost").iloc[-1]
+        trip = f"cost {last['mean_cost']:,.3f}"
+        if facts.links.tolls:
+            toll = last["revenue"] / facts.trips
+            trip = f"paid {toll:,.3f} in tolls and took {last['mean_time']:,.3f}"
+        settled = f"{facts.reference_times['Equilibrium']:,.3f} at the equilibrium"
+        yield f"In the last tenth of play a trip {trip}, against {settled}."
     elif (kept := links_kept(len(board.results.line_ups))) < links:
         yield f"flows.csv has the {kept:,} busiest of the {links:,} links."

@@ -208,12 +208,15 @@ class CongestionMatch(Match, plays=Congestion):
         rounds, all_drivers = now.round - then.round, self._traffic.all_drivers
         flows = (now.flows - then.flows) / rounds
         gap, worst_gap, mean_cost, regrets = self._gaps(then, now)
+        revenue = network.revenue(flows)
         curves = {
             "nash_gap": gap,
             "worst_gap": worst_gap,
             "relative_gap": relative_gap(network, flows),
             "potential": network.costs.potential(flows),
             "mean_cost": mean_cost,
+            "mean_time": mean_cost - revenue / self._trips,
+            "revenue": revenue,
             "max_cost": (now.highest - then.highest) / rounds,
             "estimated": not self._exact,
         }
@@ -226,7 +229,7 @@ class CongestionMatch(Match, plays=Congestion):
 
     def _profile(self, then: _Totals, now: _Totals) -> Profile:
         solved, pairs = self.game.solved, self._arms[0].pair
-        routes = solved.choices.routes
+        routes = solved.routes
         counts = np.diff(routes.pair_bounds)[pairs]
         own = routes.pair == pairs[:, None]
         real = np.concatenate([np.arange(padded(count)) < count for count in counts])

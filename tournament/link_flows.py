@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..scenarios.compiled import Longs
 from ..scenarios.congestion.costs import Costs
-from ..scenarios.congestion.facts import NetworkFacts
+from ..scenarios.congestion.facts import NetworkFacts, toll_columns
 from .match_log import MatchLog
 
 MOST_ROWS = 200_000
@@ -33,6 +33,7 @@ def link_flows(
     functions = Costs(**{name: np.array(each)[links] for name, each in facts.links.costs.items()})
     costs = np.array([functions.at(row) for row in flows])
     optimal = np.array(facts.links.optimal_flows)[links]
+    tolls = np.tile(np.array(facts.links.tolls)[links], line_ups) if facts.links.tolls else None
     nodes = np.array(network.nodes, object)
     return pd.DataFrame(
         {
@@ -41,6 +42,7 @@ def link_flows(
             "target": np.tile(nodes[network.heads][links], line_ups),
             "flow": flows.ravel(),
             "cost": costs.ravel(),
+            **toll_columns(flows.ravel(), costs.ravel(), tolls),
             "equilibrium_flow": np.tile(settled[links], line_ups),
             "optimal_flow": np.tile(optimal, line_ups),
         }

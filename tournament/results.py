@@ -7,7 +7,7 @@ import operator
 import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -52,10 +52,18 @@ class Setup(pydantic.BaseModel):
     notes: tuple[str, ...] = ()
     identities: dict[str, dict[str, str]] = {}
     """Hashes of what play depends on: for each entrant, and under "" for every match."""
+    told: tuple[str, ...] = ()
+    """The entrants that are told a network's equilibrium, and need not learn it."""
     submissions: dict[str, tuple[str, str]] = {}
     """For each entrant that is one, the class's folder or .zip, and its student."""
     secret_seed: bool = False
     """Whether the seed was drawn, and must be kept from those who hand in the agents."""
+
+    @pydantic.model_validator(mode="after")
+    def _from_format_1(self) -> Self:
+        if self.game == Congestion.table:
+            self.scenario.setdefault("route_set", "equilibrium")
+        return self
 
     @functools.cached_property
     def network(self) -> NetworkFacts | None:

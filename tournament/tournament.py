@@ -175,6 +175,7 @@ class Tournament:
             looks=looks,
             rotation=game.rotation(),
             notes=game.notes(),
+            told=tuple(each.name for each in entrants if each.is_told_equilibrium),
             identities=self.identities(plan),
             submissions={k: (relative(v.origin, folder), v.stem) for k, v in handed_in.items()},
             secret_seed=self._has_secret_seed,

@@ -60,18 +60,17 @@ class Curves:
         return self._chart(series, guides, "Regret", "Regret", reading, line_up)
 
     def cost(self, names: Sequence[str], line_up: LineUp | None) -> Chart | None:
-        series, facts = (
-            self._together("mean_cost", "All drivers", names, line_up),
-            self.setup.network,
-        )
-        costs = (
-            {"Equilibrium": facts.equilibrium_cost, "Optimum": facts.optimum_cost} if facts else {}
-        )
+        facts = self.setup.network
+        measure, title = "mean_cost", "Cost of a trip"
+        if facts and facts.links.tolls:
+            measure, title = "mean_time", "Cost of a trip without its tolls"
+        series = self._together(measure, "All drivers", names, line_up)
+        costs = facts.reference_times if facts else {}
         guides = [Line(name, self._rounds, cost, guide=True) for name, cost in costs.items()]
         reading = (
             "A small Nash gap is not a small cost: an equilibrium can cost more than the optimum"
         )
-        return self._chart(series, guides, "Cost of a trip", None, reading, line_up)
+        return self._chart(series, guides, title, None, reading, line_up)
 
     def _chart(
         self,

@@ -115,6 +115,8 @@ def _solve_network(game: "Congestion") -> tuple[dict[str, Any], list[str]]:
     facts = {
         "beckmann": selfish.beckmann,
         "total_cost": selfish.total_cost,
+        "total_time": selfish.total_time,
+        "revenue": selfish.revenue,
         "relative_gap": selfish.relative_gap,
         "price_of_anarchy": game.price_of_anarchy,
         "optimal_total_cost": best.total_cost,
@@ -135,22 +137,35 @@ def _solve_network(game: "Congestion") -> tuple[dict[str, Any], list[str]]:
     if network.within_zones:
         lines.append(f"{network.within_zones:,.10g} more trips stay within one zone, on no link.")
     lines += network.remarks
-    lines += ["", f"{'':21}{'Cost of a trip':>15}{'Total cost':>20}{'Relative gap':>14}"]
+    tolled = network.tolls is not None
+    measure = "time" if tolled else "cost"
+    tolls = ["Toll of a trip", "Revenue"] * tolled
+    totals = [["", f"{measure.title()} of a trip", f"Total {measure}", *tolls, "Relative gap"]]
     for name, solved in (("Wardrop equilibrium", selfish), ("System optimum", best)):
-        costs = f"{solved.total_cost / trips:>15,.4f}{solved.total_cost:>20,.4f}"
-        lines.append(f"{name:21}{costs}{solved.relative_gap:>14.1e}")
+        sums = [solved.total_time, *[solved.revenue] * tolled]
+        amounts = [f"{each / count:,.4f}" for each in sums for count in (trips, 1)]
+        totals.append([name, *amounts, f"{solved.relative_gap:.1e}"])
+    columns = {"flow": 2, measure: 3} | ({"toll": 3, "revenue": 2} if tolled else {})
+    columns["optimal_flow"] = 2
+    busiest = [["Link", *(name.replace("_", " ").capitalize() for name in columns)]]
+    for link in sorted(links, key=lambda each: -each["flow"])[:_LINKS_SHOWN]:
+        amounts = [f"{link[name]:,.{places}f}" for name, places in columns.items()]
+        busiest.append([f"{link['source']} → {link['target']}", *amounts])
     lines += [
+        "",
+        *_aligned(totals),
         "",
         f"Price of anarchy: {game.price_of_anarchy:.6f}",
         f"Beckmann's objective: {selfish.beckmann:,.6f}",
         "",
-        f"{'Link':31}{'Flow':>13}{'Cost':>13}{'Optimal flow':>13}",
+        *_aligned(busiest),
     ]
-    for link in sorted(links, key=lambda each: -each["flow"])[:_LINKS_SHOWN]:
-        name = f"{link['source']} → {link['target']}"
-        lines.append(
-            f"{name:31}{link['flow']:>13,.2f}{link['cost']:>13,.3f}{link['optimal_flow']:>13,.2f}"
-        )
     if len(links) > _LINKS_SHOWN:
         lines.append(f"These are the {_LINKS_SHOWN} busiest. --csv gives them all.")
     return facts, lines
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
+    """Names to the left and numbers to the right, in columns as wide as their cells."""
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return ["   ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows]

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from .errors import InputError
+from .errors import InputError, at
 from .numerals import plain_numerals
 from .tables import (
     Naming,
@@ -33,7 +33,7 @@ def read_table(
 ) -> Table:
     """The named columns. `other` has those of any file that this one may be swapped with."""
     lines = read_lines(path)
-    start, delimiter = _find_header(path, lines, needed, other)
+    start, delimiter = _find_header(path, lines, needed, other, name_of)
     records = _records(path, lines, start, delimiter)
     _, header = next(records)
     found = find_columns(header, [*needed, *numeric], f"{path}, line {start + 1}", name_of)
@@ -56,7 +56,7 @@ def read_table(
 
 
 def _find_header(
-    path: Path, lines: list[str], needed: Sequence[str], other: Sequence[str]
+    path: Path, lines: list[str], needed: Sequence[str], other: Sequence[str], name_of: Naming
 ) -> tuple[int, str]:
     """The first line that names the columns, and the delimiter with which it does."""
     nearest: tuple[int, int, list[str]] = (0, 0, [])
@@ -64,7 +64,8 @@ def _find_header(
     for (start, line), delimiter in itertools.product(
         enumerate(lines[:_MOST_TITLE_LINES]), _DELIMITERS
     ):
-        names = set(map(column_name, line[:100_000].split(delimiter)))
+        with at(f"{path}, line {start + 1}"):
+            names = set(map(name_of, line[:100_000].split(delimiter)))
         missing = [name for name in needed if name not in names]
         if not missing:
             return start, delimiter

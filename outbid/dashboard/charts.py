@@ -58,11 +58,10 @@ def charts(history: History, game: Scenario, picture: NetworkPicture | None) -> 
     reading = loads.reading.replace("the last tenth of play", "the last round")
     cost = over_time(
         [
-            Line("Played", rounds, [each.mean_cost for each in points], style=Style(GREY)),
-            Line("Equilibrium", ends, facts.equilibrium_cost, guide=True),
-            Line("Optimum", ends, facts.optimum_cost, guide=True),
+            Line("Played", rounds, [each.mean_time for each in points], style=Style(GREY)),
+            *(Line(name, ends, time, guide=True) for name, time in facts.reference_times.items()),
         ],
-        title="Cost of a trip",
+        title="Cost of a trip" + " without its tolls" * bool(facts.links.tolls),
         reading="The mean over all drivers, in recent rounds.",
         y="Cost per trip",
     )

@@ -19,7 +19,7 @@ MOST_POINTS = 400
 class Point(NamedTuple):
     nash_gap: float
     payoffs: Floats
-    mean_cost: float
+    mean_time: float
     """NaN outside a network."""
 
 
@@ -53,7 +53,7 @@ class History:
         marks = np.minimum(match.checkpoints[: match.logged], match.round)
         unknown = np.full(len(marks), np.nan)
         payoffs = log.seat_curves.get("payoff", np.tile(unknown, (len(match.players), 1)))
-        columns = log.curves["nash_gap"], payoffs.T, log.curves.get("mean_cost", unknown)
+        columns = log.curves["nash_gap"], payoffs.T, log.curves.get("mean_time", unknown)
         if len(points) >= MOST_POINTS:
             points = dict(list(points.items())[::2])
         points |= dict(zip(marks.tolist(), map(Point, *columns), strict=True))

@@ -43,7 +43,7 @@ def driving_sizes(game: Congestion) -> tuple[int, int]:
     """The most routes that a driver has, and the most link costs that it is shown."""
     solved = game.solved
     if "observed" not in solved.shared:
-        routes = solved.choices.routes
+        routes = solved.routes
         most = int(np.diff(routes.pair_bounds).max())
         solved.shared["observed"] = most, int(np.diff(solved.table.route_bounds).max())
     most, longest = solved.shared["observed"]

@@ -45,7 +45,7 @@ def descend(lab: Lab, drivers: int, regulariser: Literal["entropy", "euclidean"]
     episode, episodes = lab.size((1_000, 300), (500, 100))
     network = resource_game([(0, slope) for slope in SLOPES], ROUTES)
     game = Congestion(network=network, drivers=drivers, seats=1)
-    routes, costs, optimum = game.solved.choices.routes, network.costs, game.optimum.total_cost
+    routes, costs, optimum = game.solved.routes, network.costs, game.optimum.total_cost
     agent = MirrorDescent(regulariser=regulariser, episode=episode, floor=FLOOR, step=STEP)
     rows: list[Row] = []
     with lab.match(game, [agent], episode * episodes) as match:

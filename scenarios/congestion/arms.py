@@ -38,7 +38,7 @@ class RouteArms:
     def __init__(
         self, solved: SolvedNetwork, allowed: NDArray[np.bool_], drivers: Ints, full_feedback: bool
     ) -> None:
-        routes = solved.choices.routes
+        routes = solved.routes
         self.solved, self.drivers, self.full_feedback = solved, drivers, full_feedback
         self.route = np.flatnonzero(allowed).astype(np.int32)
         """Each slot's route."""
@@ -77,7 +77,7 @@ class RouteArms:
         pair, solved = self.pair.item(learner), self.solved
         if pair not in self._descriptions:
             routes = self.route[self.slot_bounds[pair] : self.slot_bounds[pair + 1]].tolist()
-            links = tuple(tuple(solved.choices.routes[route].tolist()) for route in routes)
+            links = tuple(tuple(solved.routes[route].tolist()) for route in routes)
             self._descriptions[pair] = tuple(map(solved.route_name, routes)), links
         return self._descriptions[pair]
 
@@ -91,7 +91,7 @@ class RouteArms:
         The drivers stand evenly spaced along their pair's flow, from a random start, so rounding
         favours no route.
         """
-        pairs, flows = len(self.drivers), self.solved.choices.equilibrium_flows[self.route]
+        pairs, flows = len(self.drivers), self.solved.equilibrium_flows[self.route]
         shares = flows / np.add.reduceat(flows, self.slot_bounds[:-1]).repeat(self.sizes)
         place = np.arange(len(self.pair)) - (self.drivers.cumsum() - self.drivers)[self.pair]
         along = (place + rng.uniform(1e-6, 1 - 1e-6, pairs)[self.pair]) / self.drivers[self.pair]

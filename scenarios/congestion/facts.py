@@ -2,6 +2,8 @@
 
 import pydantic
 
+from ..compiled import Floats
+
 
 class _Facts(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(frozen=True, defer_build=True)
@@ -22,6 +24,14 @@ class LinkFacts(_Facts):
     costs: dict[str, list[float] | list[list[float]]]
     """The fields of the network's `Costs`."""
     optimal_flows: list[float]
+    tolls: list[float] | None = None
+
+
+def toll_columns(flows: Floats, costs: Floats, tolls: Floats | None) -> dict[str, Floats]:
+    """The columns that split the links' costs in a table, if tolls are charged."""
+    if tolls is None:
+        return {}
+    return {"time": costs - tolls, "toll": tolls, "revenue": tolls * flows}
 
 
 class NetworkFacts(_Facts):
@@ -30,7 +40,16 @@ class NetworkFacts(_Facts):
     trips_within_zones: float
     equilibrium_cost: float
     optimum_cost: float
-    """Of one trip."""
+    equilibrium_toll: float = 0.0
+    """Of one trip. The equilibrium's cost includes its toll, and the optimum charges none."""
     least_potential: float
+    route_set_gap: float = 0.0
+    """The relative gap that remains at the equilibrium within the route sets."""
     links: LinkFacts
     map: NetworkMap
+
+    @property
+    def reference_times(self) -> dict[str, float]:
+        """What a trip costs without its tolls, at each solution."""
+        settled = self.equilibrium_cost - self.equilibrium_toll
+        return {"Equilibrium": settled, "Optimum": self.optimum_cost}

@@ -14,9 +14,10 @@ from ...core.settings import Real, Share, Whole, relative
 from ..base import CheckSetup, Scenario
 from ..compiled import Ints
 from .arms import Detour, RouteArms
-from .facts import LinkFacts, NetworkFacts, NetworkMap
+from .facts import LinkFacts, NetworkFacts, NetworkMap, toll_columns
 from .network import Network
 from .readers import read_network
+from .readers.routes import MOST_ROUTES, read_routes
 from .solved_network import SolvedNetwork
 from .solver.assignment import Assignment
 
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 MOST_DRIVERS = 10_000_000
 MOST_SEATS = 1_000
 _DRIVERS_IN_CHECK = 100
+_ROUTE_RULES = ("diverse", "shortest", "equilibrium")
+_FILES = ("network", "demand", "route_set")
 
 NETWORK_SETTINGS = frozenset({"network", "demand", "toll_factor", "distance_factor"})
 """Those on which the links' costs and the trips, and so the solutions, depend."""
@@ -37,6 +40,14 @@ def _check_seats(seats: Any) -> int | str:
     if type(seats) is not int or not 1 <= seats <= MOST_SEATS:
         raise ValueError(f'must be "all" or a whole number from 1 to {MOST_SEATS:,}, not {seats!r}')
     return seats
+
+
+def _check_route_set(given: Any) -> str | Path:
+    if isinstance(given, str) and given.strip().lower() in _ROUTE_RULES:
+        return given.strip().lower()
+    if isinstance(given, str | os.PathLike) and Path(given).suffix.lower() == ".csv":
+        return Path(given).expanduser()
+    raise ValueError(f"must be {', '.join(_ROUTE_RULES)} or a .csv file, not {given!r}")
 
 
 class Congestion(Scenario):
@@ -53,8 +64,9 @@ class Congestion(Scenario):
     demand: Any = None
     drivers: Annotated[Whole, pydantic.Field(ge=1, le=MOST_DRIVERS)] | None = None
     """About this many share the demand. The default is one for each trip."""
-    routes: Annotated[Whole, pydantic.Field(ge=1, le=64)] = 4
-    """At least this many for each pair, where they exist."""
+    routes: Annotated[Whole, pydantic.Field(ge=1, le=MOST_ROUTES)] = 8
+    """This many for each pair, where they exist."""
+    route_set: Annotated[str | Path, pydantic.PlainValidator(_check_route_set)] = "diverse"
     feedback: Literal["bandit", "links", "full"] = "bandit"
     noise: Share = 0.0
     """The chance that a driver strays, onto any of its routes."""
@@ -70,11 +82,15 @@ class Congestion(Scenario):
             network = read_network(network, self.demand, self.toll_factor, self.distance_factor)
         elif self.demand is not None or self.toll_factor or self.distance_factor:
             raise InputError("a Network already has its demand and its costs")
-        self._solved = SolvedNetwork(network, self.routes)
+        route_set = self.route_set
+        if isinstance(route_set, Path) and network.allowed is not None:
+            raise InputError(f"{route_set}: a game of resources has its own routes")
+        listed = read_routes(route_set, network) if isinstance(route_set, Path) else route_set
+        self._solved = SolvedNetwork(network, listed, self.routes)
 
     @classmethod
     def from_table(cls, table: dict[str, Any], folder: Path) -> Self:
-        files = {key: table[key] for key in ("network", "demand") if key in table}
+        files = {key: table[key] for key in _FILES if key in table}
         for key, name in files.items():
             if not isinstance(name, str):
                 raise InputError(f"{key} must be a name or a path, in quotes, not {name!r}")
@@ -88,7 +104,8 @@ class Congestion(Scenario):
             return super().changed(**changes)
         checked = type(self)(network=self._solved.network, **changes)
         game = self.model_copy(update={key: getattr(checked, key) for key in changes})
-        game._solved = self._solved.with_routes(game.routes)
+        route_set = (checked if "route_set" in changes else self)._solved.route_set
+        game._solved = self._solved.with_routes(route_set, game.routes)
         return game
 
     @property
@@ -103,13 +120,13 @@ class Congestion(Scenario):
 
     @property
     def optimum(self) -> Assignment:
-        """The flows with the least total cost."""
+        """The flows with the least total time, which is the cost without tolls."""
         return self._solved.optimum
 
     @property
     def price_of_anarchy(self) -> float:
-        least = self.optimum.total_cost
-        return self.equilibrium.total_cost / least if least else 1.0
+        least = self.optimum.total_time
+        return self.equilibrium.total_time / least if least else 1.0
 
     @property
     def solution(self) -> "pd.DataFrame":
@@ -122,7 +139,8 @@ class Congestion(Scenario):
                 "source": [network.nodes[node] for node in network.tails],
                 "target": [network.nodes[node] for node in network.heads],
                 "flow": flows,
-                "cost": network.costs.at(flows),
+                "cost": (costs := network.costs.at(flows)),
+                **toll_columns(flows, costs, network.tolls),
                 "optimal_flow": self.optimum.link_flows,
             }
         )
@@ -165,7 +183,7 @@ class Congestion(Scenario):
         """All the routes ("default"), those within a Detour, or the one that is `("shortest",)`."""
         solved, key = self._solved, (choice, self.seats, self.drivers, self.feedback)
         if key not in solved.shared:
-            drivers, routes = self.drivers_per_seat(), solved.choices.routes
+            drivers, routes = self.drivers_per_seat(), solved.routes
             allowed = np.full(len(routes), choice == "default")
             if isinstance(choice, Detour):
                 limit = (1 + choice.most + 1e-6) * solved.pair_costs[routes.pair]
@@ -183,23 +201,35 @@ class Congestion(Scenario):
 
     def to_table(self, folder: Path) -> dict[str, Any]:
         files = {"network": self._solved.network.name}
-        for key, given in (("network", self.network), ("demand", self.demand)):
-            if isinstance(given, str | os.PathLike):
+        for key in _FILES:
+            if isinstance(given := getattr(self, key), str | os.PathLike):
                 files[key] = relative(given, folder) if Path(given).suffix else str(given)
-        return files | self.model_dump(mode="json", exclude={"network", "demand"})
+        return files | self.model_dump(mode="json", exclude=set(_FILES))
 
     def identity(self) -> Any:
         settings = self.model_dump(include={"drivers", "routes", "feedback", "noise"})
+        rule = self._solved.route_set
+        settings["route_set"] = rule if isinstance(rule, str) else rule.digest
         return [self.table, self._solved.network.digest, settings]
 
     def notes(self) -> tuple[str, ...]:
-        sentences = [
-            "{drivers:,} drivers make {trips:,.10g} trips. A trip costs {equilibrium_cost:,.3f} at "
-            "the equilibrium, and {optimum_cost:,.3f} at the optimum."
-        ]
+        facts = self._totals()
+        trip = "costs {equilibrium_cost:,.3f} at the equilibrium, and {optimum_cost:,.3f}"
+        if self._solved.network.tolls is not None:
+            facts["time"] = facts["equilibrium_cost"] - facts["equilibrium_toll"]
+            trip = (
+                "takes {time:,.3f} and pays {equilibrium_toll:,.3f} in tolls at the equilibrium, "
+                "and takes {optimum_cost:,.3f}"
+            )
+        counts = "{drivers:,} drivers make {trips:,.10g} trips."
+        sentences = [f"{counts} A trip {trip} at the optimum."]
         if self._solved.network.within_zones:
             sentences += ["{trips_within_zones:,.10g} more trips stay within one zone, on no link."]
-        facts = self._totals()
+        if facts["route_set_gap"] >= 5e-6:
+            sentences += [
+                "The route sets leave a relative gap of {route_set_gap:.3%}, even when no driver "
+                "has a better route in its set. More `routes` lower it."
+            ]
         return (*(each.format(**facts) for each in sentences), *self._solved.network.remarks)
 
     def _totals(self) -> dict[str, Any]:
@@ -210,7 +240,9 @@ class Congestion(Scenario):
             "trips_within_zones": network.within_zones,
             "equilibrium_cost": self.equilibrium.total_cost / trips,
             "optimum_cost": self.optimum.total_cost / trips,
+            "equilibrium_toll": self.equilibrium.revenue / trips,
             "least_potential": self.equilibrium.beckmann,
+            "route_set_gap": self._solved.route_set_gap,
         }
 
     def facts(self) -> dict[str, Any]:
@@ -225,5 +257,6 @@ class Congestion(Scenario):
             equilibrium_flows=self.equilibrium.link_flows.tolist(),
             resources=network.allowed is not None,
         )
-        links = LinkFacts(costs=costs, optimal_flows=self.optimum.link_flows.tolist())
+        tolls = None if network.tolls is None else network.tolls.tolist()
+        links = LinkFacts(costs=costs, optimal_flows=self.optimum.link_flows.tolist(), tolls=tolls)
         return NetworkFacts(**self._totals(), links=links, map=drawn).model_dump()

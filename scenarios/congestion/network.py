@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import hashlib
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,6 +43,10 @@ class Routes:
     def pair(self) -> NDArray[np.intp]:
         """Each route's pair."""
         return np.arange(len(self.pair_bounds) - 1).repeat(np.diff(self.pair_bounds))
+
+    @property
+    def digest(self) -> str:
+        return _digest(each.tobytes() for each in dataclasses.astuple(self))
 
     def sums(self, link_values: Floats) -> Floats:
         """Each route's sum over its links, such as its cost."""
@@ -109,11 +113,23 @@ class Network:
     """Each node's x and y, if they are known."""
     allowed: Routes | None = None
     """In a game of resources: its only routes. The links' nodes then mean nothing."""
+    tolls: Floats | None = None
+    """The part of each link's cost that is a toll, if any is charged. The rest is time."""
     remarks: tuple[str, ...] = ()
     """Sentences on what may be a slip in its files, such as dead ends."""
 
     def __repr__(self) -> str:
         return f"<Network {self.name}: {len(self.tails):,} links, {len(self.demand):,} pairs>"
+
+    def revenue(self, link_flows: Floats) -> float:
+        return 0.0 if self.tolls is None else float((self.tolls * link_flows).sum())
+
+    def without_tolls(self) -> "Network":
+        if self.tolls is None:
+            return self
+        constant = (self.costs.constant - self.tolls).clip(min=0)
+        costs = dataclasses.replace(self.costs, constant=constant)
+        return dataclasses.replace(self, costs=costs, tolls=None)
 
     @functools.cached_property
     def digest(self) -> str:
@@ -128,5 +144,10 @@ class Network:
         ]
         arrays += self.costs.__getstate__().values()
         arrays += dataclasses.astuple(self.allowed) if self.allowed else ()
+        arrays += [] if self.tolls is None else [self.tolls]
         texts = [repr(self.nodes).encode(), *(np.asarray(each).tobytes() for each in arrays)]
-        return hashlib.sha256(b"".join(hashlib.sha256(each).digest() for each in texts)).hexdigest()
+        return _digest(texts)
+
+
+def _digest(texts: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"".join(hashlib.sha256(each).digest() for each in texts)).hexdigest()

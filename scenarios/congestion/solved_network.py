@@ -1,7 +1,8 @@
 """A network with its solutions and the routes that drivers may take, each worked out once."""
 
+import dataclasses
 import functools
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -9,8 +10,10 @@ from ..compiled import Bits2, Floats, Ints, Longs, Record, kernel
 from ..compiled.simd import padded
 from .costs import CostTable
 from .network import Network, Routes
-from .route_sets import route_sets
+from .route_sets import equilibrium_routes, free_flow_routes, in_order
 from .solver.assignment import Assignment, equilibrium, system_optimum
+from .solver.route_list import RouteList
+from .solver.shortest_paths import relative_gap
 
 
 class RouteTable(Record):
@@ -31,14 +34,13 @@ class RouteTable(Record):
     """Where each route's row begins, in a table with a padded vector over its pair's routes."""
 
 
-class Choices(NamedTuple):
-    routes: Routes
-    equilibrium_flows: Floats
+RouteSet: TypeAlias = str | Routes
+"""The name of a rule, or the routes themselves."""
 
 
 class SolvedNetwork:
-    def __init__(self, network: Network, at_least: int) -> None:
-        self.network, self.at_least = network, at_least
+    def __init__(self, network: Network, route_set: RouteSet, count: int) -> None:
+        self.network, self.route_set, self.count = network, route_set, count
         self.shared: dict[Any, Any] = {}
         """What every match on these roads can use again."""
 
@@ -47,11 +49,11 @@ class SolvedNetwork:
         kept = {name: value for name, value in vars(self).items() if name != "table"}
         return kept | {"shared": {}}
 
-    def with_routes(self, at_least: int) -> "SolvedNetwork":
-        """These roads or, for another number of routes, new ones with the same solutions."""
-        if at_least == self.at_least:
+    def with_routes(self, route_set: RouteSet, count: int) -> "SolvedNetwork":
+        """These roads or, for other routes, new ones with the same solutions."""
+        if (route_set, count) == (self.route_set, self.count):
             return self
-        solved = SolvedNetwork(self.network, at_least)
+        solved = SolvedNetwork(self.network, route_set, count)
         solved.equilibrium, solved.optimum = self.equilibrium, self.optimum
         return solved
 
@@ -64,24 +66,70 @@ class SolvedNetwork:
         return system_optimum(self.network)
 
     @functools.cached_property
-    def choices(self) -> Choices:
-        return Choices(*route_sets(self.network, self.equilibrium, self.at_least))
+    def routes(self) -> Routes:
+        """Those that drivers choose from. A game of resources keeps its own, in their order."""
+        network, rule = self.network, self.route_set
+        if network.allowed is not None:
+            return network.allowed
+        if isinstance(rule, Routes):
+            return in_order(network, RouteList.of(rule, np.zeros(len(rule)))).frozen()
+        if rule == "equilibrium":
+            return self._from_equilibrium[0]
+        return free_flow_routes(network, self.count, diverse=rule == "diverse")
+
+    @functools.cached_property
+    def _from_equilibrium(self) -> tuple[Routes, Floats]:
+        return equilibrium_routes(self.network, self.equilibrium, self.count)
+
+    @functools.cached_property
+    def equilibrium_flows(self) -> Floats:
+        """Each route's flow when no trip has a cheaper route in its set."""
+        if self.network.allowed is not None:
+            return self.equilibrium.route_flows
+        if self.route_set == "equilibrium":
+            return self._from_equilibrium[1]
+        return equilibrium(dataclasses.replace(self.network, allowed=self.routes)).route_flows
+
+    @functools.cached_property
+    def route_set_gap(self) -> float:
+        """The whole network's relative gap at those flows."""
+        flows = self.routes.load(self.equilibrium_flows, len(self.network.costs))
+        return relative_gap(self.network, flows)
 
     @functools.cached_property
     def route_costs(self) -> Floats:
         """Each route's cost at the equilibrium."""
-        return self.choices.routes.sums(self.network.costs.at(self.equilibrium.link_flows))
+        return self.routes.sums(self.network.costs.at(self.equilibrium.link_flows))
 
     @functools.cached_property
     def pair_costs(self) -> Floats:
-        """Each pair's cost at the equilibrium."""
-        return np.minimum.reduceat(self.route_costs, self.choices.routes.pair_bounds[:-1])
+        """The cost of each pair's cheapest route at the equilibrium."""
+        return np.minimum.reduceat(self.route_costs, self.routes.pair_bounds[:-1])
+
+    @functools.cached_property
+    def reward_scales(self) -> Floats:
+        """For each pair, the cost that earns half the reward: its routes' mean on empty roads.
+
+        Where that is 0, it is their mean when all trips are spread evenly.
+        """
+        routes, costs = self.routes, self.network.costs
+        if self.route_set == "equilibrium":
+            scales = self.pair_costs
+        else:
+            counts = np.diff(routes.pair_bounds)
+            even = routes.load((self.network.demand / counts)[routes.pair], len(costs))
+            empty, loaded = (
+                np.bincount(routes.pair, routes.sums(costs.at(flows))) / counts
+                for flows in (0.0, even)
+            )
+            scales = np.where(empty > 0, empty, loaded)
+        return np.where(scales > 0, scales, scales.mean() or 1.0)
 
     @functools.cached_property
     def table(self) -> RouteTable:
         from scipy.sparse import csr_array
 
-        routes, links = self.choices.routes, len(self.network.costs)
+        routes, links = self.routes, len(self.network.costs)
         counts = np.diff(routes.pair_bounds)
         entries = np.ones(len(routes.links), np.bool_)
         bounds = routes.route_bounds[routes.pair_bounds]
@@ -103,7 +151,7 @@ class SolvedNetwork:
 
     def route_name(self, route: int) -> str:
         """Its nodes in order or, in a game of resources, its resources."""
-        network, links = self.network, self.choices.routes[route]
+        network, links = self.network, self.routes[route]
         if network.allowed:
             return "+".join(map(str, links))
         stops = [network.tails.item(links[0]), *network.heads[links].tolist()]

@@ -15,7 +15,7 @@ class PlainTraffic:
     def __init__(self, match):
         solved, seats = match.game.solved, len(match.players)
         self.costs, self.trips = solved.network.costs, solved.network.demand.sum()
-        routes, self.drivers = listed(solved.choices.routes), []
+        routes, self.drivers = listed(solved.routes), []
         for seat, player in enumerate(match.players):
             for pair, demand in enumerate(solved.network.demand):
                 count = math.ceil(round(match.game.drivers * demand / self.trips / seats, 9))
@@ -77,7 +77,7 @@ class PlainTraffic:
 
 def profile_of(match):
     """The routes that the drivers took in the last round."""
-    bounds, profile = match.game.solved.choices.routes.pair_bounds, []
+    bounds, profile = match.game.solved.routes.pair_bounds, []
     for player in match.players:
         arms = player.arms
         routes = arms.route[arms.slot_bounds[arms.pair] + player.fleet.chosen]

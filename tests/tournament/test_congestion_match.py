@@ -104,7 +104,7 @@ def test_a_driver_sees_its_own_loss_or_with_full_feedback_every_routes(feedback)
 
     game = Congestion(network=many_routes(4.3, 1.1), drivers=6, routes=12, feedback=feedback)
     with CongestionMatch(game, [entrant(Watcher, spite=0.4), "elp"], 10) as match:
-        plain, scales = PlainTraffic(match), game.solved.pair_costs[match.players[0].arms.pair]
+        plain, scales = PlainTraffic(match), game.solved.reward_scales[match.players[0].arms.pair]
         for _ in range(10):
             seen.clear()
             profile = profile_of(match.advance(1))

@@ -144,6 +144,12 @@ def test_a_store_of_the_first_format_opens_with_its_values(tmp_path, game):
     assert outbid.load("bandits", rounds=5, repetitions=1).run(kept, workers=1).run == 2
 
 
+def test_a_network_in_a_store_of_the_first_format_is_replayed_on_its_own_routes(tmp_path):
+    results = outbid.Results(shutil.copytree(FIXTURES / "format-1/congestion", tmp_path / "kept"))
+    assert results.setup.scenario["route_set"] == "equilibrium"
+    assert len(outbid.replay(results, *results.line_ups[0], rounds=range(1, 4))) == 3
+
+
 def test_a_submission_in_a_store_of_the_first_format_is_replayed_in_the_sandbox(tmp_path):
     kept = shutil.copytree(FIXTURES / "format-1", tmp_path / "kept")
     escape = f"try: open({str(tmp_path / 'escaped')!r}, 'w')\nexcept OSError: pass\n"

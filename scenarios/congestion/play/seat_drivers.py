@@ -60,7 +60,7 @@ class SeatDrivers(Record):
     route: Ints
     """Each slot's route."""
     scale: Floats
-    """Each pair's cost at the equilibrium, which sets the scale of its rewards."""
+    """For each pair, the cost that earns half the reward."""
     takers: Longs
     """How many of the seat's drivers took each slot in this round."""
     all_takers: Longs
@@ -88,7 +88,7 @@ class SeatDrivers(Record):
         width = int(
             padded(np.diff(route_losses.routes.pair_bounds)) @ arms.drivers.astype(np.int64)
         )
-        costs, by_route = arms.solved.pair_costs, hooks.fleet.outcomes
+        by_route = hooks.fleet.outcomes
         if not by_route.stride:
             by_route = outcomes_for(arms, full_feedback=False)
         return cls(
@@ -101,7 +101,7 @@ class SeatDrivers(Record):
             first_slot=by_route.slot,
             by_route=by_route,
             route=arms.route,
-            scale=np.where(costs > 0, costs, costs.mean() or 1.0),
+            scale=arms.solved.reward_scales,
             takers=np.zeros(len(arms.route), np.int64),
             all_takers=np.zeros(len(arms.route), np.int64),
             regrets=zeros(width),

@@ -66,6 +66,7 @@ def checked_network(name: str, links: Links, given: Trips, factors: Mapping[str,
     pairs = origins[rows].astype(np.int64) * len(nodes) + destinations[rows]
     firsts = np.unique(pairs, return_index=True)[1]
     unused = dead_ends(tails, heads, np.union1d(origins[rows], destinations[rows]))
+    tolls = _surcharge(table, "toll", factors["toll"])[is_open]
     return Network(
         name=name,
         nodes=nodes,
@@ -78,6 +79,7 @@ def checked_network(name: str, links: Links, given: Trips, factors: Mapping[str,
         demand=np.add.reduceat(demand[rows], firsts),
         within_zones=math.fsum(demand[within]),
         positions=_positions(links, nodes),
+        tolls=tolls if tolls.any() else None,
         remarks=tuple(remarks(links, given, is_open, [nodes[node] for node in unused])),
     )
 
@@ -118,13 +120,7 @@ def checked_costs(links: Links, factors: Mapping[str, float]) -> tuple[Costs, ND
         table.refuse(jammed & ~closed, "capacity is 0; to close a link, set free_flow to inf")
     is_open = ~(closed | jammed)
 
-    extra = np.zeros(len(table))
-    for column, factor in factors.items():
-        if factor and column not in table.columns:
-            raise InputError(f"{table.source}: a factor is set for {column}, but no link has one")
-        if factor:
-            extra += factor * np.nan_to_num(_amounts(table, column))
-
+    extra = sum(_surcharge(table, column, factor) for column, factor in factors.items())
     bpr = Costs.bpr(free_flow, capacity, b, power)
     coefficients = np.column_stack([values[column] for column in terms])
     degree = np.flatnonzero(coefficients.any(axis=0)).max(initial=1)
@@ -133,6 +129,14 @@ def checked_costs(links: Links, factors: Mapping[str, float]) -> tuple[Costs, ND
     costs.power[is_bpr, :1] = bpr.power[is_bpr]
     constant = costs.constant + bpr.constant + extra
     return dataclasses.replace(costs, constant=constant, capacity=bpr.capacity), is_open
+
+
+def _surcharge(table: Table, column: str, factor: float) -> Floats:
+    if not factor:
+        return np.zeros(len(table))
+    if column not in table.columns:
+        raise InputError(f"{table.source}: a factor is set for {column}, but no link has one")
+    return factor * np.nan_to_num(_amounts(table, column))
 
 
 def _missing(columns: list[str], more: str = "") -> str:

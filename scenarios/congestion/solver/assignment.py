@@ -32,6 +32,12 @@ class Assignment:
     """The gap that was reached. An optimum's is in marginal costs."""
     beckmann: float
     total_cost: float
+    revenue: float
+    """The part of the total cost that is tolls. An optimum charges none."""
+
+    @property
+    def total_time(self) -> float:
+        return self.total_cost - self.revenue
 
 
 def equilibrium(network: Network, gap: float = 1e-10) -> Assignment:
@@ -43,7 +49,8 @@ def equilibrium(network: Network, gap: float = 1e-10) -> Assignment:
 
 
 def system_optimum(network: Network, gap: float = 1e-10) -> Assignment:
-    """The flows with the least total cost. `gap` is as for `equilibrium`."""
+    """The flows with the least total time: a toll only moves money. `gap` is as above."""
+    network = network.without_tolls()
     return _solve(network, network.costs.marginal(), gap)
 
 
@@ -78,6 +85,7 @@ def _assignment(network: Network, routes: RouteList, gap: float) -> Assignment:
         relative_gap=gap,
         beckmann=network.costs.potential(link_flows),
         total_cost=float((network.costs.at(link_flows) * link_flows).sum()),
+        revenue=network.revenue(link_flows),
     )
 
 

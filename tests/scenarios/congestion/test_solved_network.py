@@ -16,7 +16,7 @@ SEVENTY_ROUTES = resource_game(
 def test_a_use_is_a_link_of_one_pair_with_the_routes_that_take_it(network):
     solved = Congestion(network=network, routes=9).solved
     table, uses = solved.table, []
-    for pair, routes in enumerate(listed(solved.choices.routes)):
+    for pair, routes in enumerate(listed(solved.routes)):
         own = range(*table.use_bounds[pair : pair + 2])
         links = sorted(set(itertools.chain(*routes)))
         assert table.use_link[own].tolist() == links
@@ -35,4 +35,4 @@ def test_each_route_is_named_once_however_many_matches_ask():
             assert (
                 len(arms.names_of(learner)) == len(arms.links_of(learner)) == arms.counts[learner]
             )
-    assert naming.call_count == len(solved.choices.routes)
+    assert naming.call_count == len(solved.routes)

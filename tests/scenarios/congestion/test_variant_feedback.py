@@ -49,7 +49,7 @@ def test_a_drivers_estimates_are_unbiased(feedback, noise, spite):
             segments.recalled[:] = recalled
         estimates.append(0.3 - state.losses[:9].copy())
     losses = np.array(PlainTraffic(match).losses([0, 0], 0))
-    excess = losses / game.solved.pair_costs[0] - (1 - spite)
+    excess = losses / game.solved.reward_scales[0] - (1 - spite)
     rewards = 0.5 - 0.5 * excess / (1 if feedback == "links" else 1 + abs(excess))
     assert ((1 - noise) * chances + noise / 9) @ estimates == pytest.approx(rewards)
 
