@@ -10,9 +10,9 @@ def means_without(payoffs: pd.DataFrame, measure: str) -> pd.DataFrame:
     two never met, the cell is the whole field's mean. An entrant with no match left has NaN.
     """
     keys = ["lineup", "entrant", "opponent"]
-    cells = (
-        payoffs.groupby(keys)[measure].mean().dropna().astype(float).rename("value").reset_index()
-    )
+    known = payoffs[payoffs[measure].notna()]
+    means = known.groupby(keys[:2])[measure].transform("mean").astype(float)
+    cells = known[keys].assign(value=means).drop_duplicates(keys)
     pairs = cells.groupby(keys[1:])["value"].agg(["sum", "count"])
     whole = (pairs["sum"] / pairs["count"]).groupby("entrant").agg(["sum", "count"])
 
