@@ -28,7 +28,8 @@ LEAST_RATE, MOST_MEGABYTES = 50_000_000, 500
 @functools.cache
 def _game(drivers: int) -> Congestion:
     stem = Path(os.environ["OUTBID_TNTP"], "SiouxFalls", "SiouxFalls")
-    return Congestion(network=f"{stem}_net.tntp", demand=f"{stem}_trips.tntp", drivers=drivers)
+    files = {"network": f"{stem}_net.tntp", "demand": f"{stem}_trips.tntp"}
+    return Congestion(**files, drivers=drivers, routes=4)
 
 
 def _decisions(name: str, drivers: int = DRIVERS, rounds: int = ROUNDS) -> int:

@@ -1,7 +1,6 @@
 """CSV files, as spreadsheets save them."""
 
 import csv
-import dataclasses
 import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -21,6 +20,7 @@ from .tables import (
 
 _DELIMITERS = ",;\t|"
 _MOST_TITLE_LINES = 100
+_TOTALS = frozenset({"total", "sum", "all"})
 
 
 def read_table(
@@ -30,13 +30,17 @@ def read_table(
     other: Sequence[str],
     most: int,
     name_of: Naming = column_name,
+    texts: Sequence[str] = (),
 ) -> Table:
-    """The named columns. `other` has those of any file that this one may be swapped with."""
+    """The needed columns, and those of `numeric` and `texts` that the file has.
+
+    `other` has the columns of any file that this one may be swapped with.
+    """
     lines = read_lines(path)
     start, delimiter = _find_header(path, lines, needed, other, name_of)
     records = _records(path, lines, start, delimiter)
     _, header = next(records)
-    found = find_columns(header, [*needed, *numeric], f"{path}, line {start + 1}", name_of)
+    found = find_columns(header, [*needed, *numeric, *texts], f"{path}, line {start + 1}", name_of)
     width = max(index for index, heading in enumerate(header, 1) if heading.strip())
     columns: dict[str, list[str]] = {name: [] for name in found}
     numbers = []
@@ -50,9 +54,48 @@ def read_table(
             columns[name].append(cells[index].strip() if index < len(cells) else "")
         numbers.append(line)
         check_size(len(numbers), most, "rows", path)
-    table = Table(str(path), columns, on_lines(numbers))
-    plain = plain_numerals(table, numeric, usual_mark="," if delimiter == ";" else ".")
-    return dataclasses.replace(table, columns=columns | plain)
+    table = Table(str(path), columns, on_lines(numbers), frozenset(map(column_name, header)))
+    return _with_plain_numerals(table, numeric, delimiter)
+
+
+def read_square(path: Path, names: Sequence[str], most: int) -> Table | None:
+    """A row for each filled cell, if the file's rows and columns have the same labels.
+
+    `names` are for the row's label, the column's label and the number.
+    """
+    lines = read_lines(path)
+    filled = [at for at, line in enumerate(lines) if line.strip(_DELIMITERS + ' \n"')]
+    for (above, start), delimiter in itertools.product(
+        enumerate(filled[:_MOST_TITLE_LINES]), _DELIMITERS
+    ):
+        size = len(filled) - above - 1
+        if size < 2 or lines[start].count(delimiter) < size:
+            continue
+        (_, header), *rows = (
+            (line, [cell.strip() for cell in cells])
+            for line, cells in _records(path, lines, start, delimiter)
+            if "".join(cells).strip()
+        )
+        labels = header[1 : size + 1]
+        same = sorted(map(str.casefold, labels)) == sorted(row[0].casefold() for _, row in rows)
+        if not same or any(any(row[size + 1 :]) for row in [header, *(row for _, row in rows)]):
+            continue
+        cells = [
+            (line, row[0], label, cell)
+            for line, row in rows
+            for label, cell in zip(labels, row[1:], strict=False)
+            if cell.strip("-") and _TOTALS.isdisjoint((row[0].casefold(), label.casefold()))
+        ]
+        check_size(len(cells), most, "cells", path)
+        columns = {name: [cell[at] for cell in cells] for at, name in enumerate(names, 1)}
+        table = Table(str(path), columns, on_lines([cell[0] for cell in cells]))
+        return _with_plain_numerals(table, names[2:], delimiter)
+    return None
+
+
+def _with_plain_numerals(table: Table, numeric: Sequence[str], delimiter: str) -> Table:
+    usual_mark = "," if delimiter == ";" else "."
+    return table.having(**plain_numerals(table, numeric, usual_mark))
 
 
 def _find_header(

@@ -5,7 +5,7 @@ import functools
 import io
 import re
 import reprlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,8 @@ class Table:
     columns: Mapping[str, Sequence[Any]]
     place: Callable[[int], str]
     """Names a row, as in 'line 12'."""
+    headings: frozenset[str] = frozenset()
+    """Of a file: all its columns, by their own names."""
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
@@ -36,6 +38,13 @@ class Table:
     def refuse(self, faulty: NDArray[np.bool_], cause: str) -> None:
         if faulty.any():
             raise self.error(int(faulty.argmax()), cause)
+
+    def having(self, **columns: Sequence[Any]) -> "Table":
+        return dataclasses.replace(self, columns={**self.columns, **columns})
+
+    def rows(self, chosen: Sequence[int]) -> "Table":
+        columns = {name: [cells[row] for row in chosen] for name, cells in self.columns.items()}
+        return dataclasses.replace(self, columns=columns, place=lambda row: self.place(chosen[row]))
 
     def numbers(self, column: str) -> NDArray[np.float64]:
         """A column's numbers, with NaN for each empty cell."""
@@ -63,14 +72,19 @@ def column_name(heading: object) -> str:
 
 
 def find_columns(
-    headings: Iterable[object], wanted: Sequence[str], place: str, name_of: Naming = column_name
+    headings: Iterable[object], wanted: Container[str], place: str, name_of: Naming = column_name
 ) -> dict[str, int]:
-    """Where each wanted column is, if it is there."""
+    """Where each wanted column is, if it is there. Its own name counts before another for it."""
+    headings = list(headings)
     found: dict[str, int] = {}
     try:  # A graph calls this for each edge, and `errors.at` would slow its reading by a tenth.
         for index, name in enumerate(map(name_of, headings)):
             if name in found:
-                raise InputError(f"{name} is given twice")
+                own = [column_name(headings[each]) == name for each in (found[name], index)]
+                if own[0] == own[1]:
+                    raise InputError(f"{name} is given twice")
+                if own[0]:
+                    continue
             if name in wanted:
                 found[name] = index
     except InputError as error:

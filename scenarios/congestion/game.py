@@ -17,6 +17,7 @@ from .arms import Detour, RouteArms
 from .facts import LinkFacts, NetworkFacts, NetworkMap, toll_columns
 from .network import Network
 from .readers import read_network
+from .readers.reading import gmns_links
 from .readers.routes import MOST_ROUTES, read_routes
 from .solved_network import SolvedNetwork
 from .solver.assignment import Assignment
@@ -30,7 +31,9 @@ _DRIVERS_IN_CHECK = 100
 _ROUTE_RULES = ("diverse", "shortest", "equilibrium")
 _FILES = ("network", "demand", "route_set")
 
-NETWORK_SETTINGS = frozenset({"network", "demand", "toll_factor", "distance_factor"})
+NETWORK_SETTINGS = frozenset(
+    {"network", "demand", "toll_factor", "distance_factor", "first_through_node"}
+)
 """Those on which the links' costs and the trips, and so the solutions, depend."""
 
 
@@ -40,6 +43,11 @@ def _check_seats(seats: Any) -> int | str:
     if type(seats) is not int or not 1 <= seats <= MOST_SEATS:
         raise ValueError(f'must be "all" or a whole number from 1 to {MOST_SEATS:,}, not {seats!r}')
     return seats
+
+
+def _is_path(given: Path) -> bool:
+    """Or else it is the name of something built in."""
+    return bool(given.suffix or gmns_links(given))
 
 
 def _check_route_set(given: Any) -> str | Path:
@@ -73,14 +81,16 @@ class Congestion(Scenario):
     seats: Annotated[int | Literal["all"], pydantic.PlainValidator(_check_seats)] = 2
     toll_factor: Annotated[Real, pydantic.Field(ge=0)] = 0.0
     distance_factor: Annotated[Real, pydantic.Field(ge=0)] = 0.0
+    first_through_node: Annotated[Whole, pydantic.Field(ge=0)] | None = None
+    """No route passes through a node with a lower number."""
 
     _solved: SolvedNetwork = pydantic.PrivateAttr()
 
     def model_post_init(self, context: Any) -> None:
-        network = self.network
+        network, factors = self.network, (self.toll_factor, self.distance_factor)
         if not isinstance(network, Network):
-            network = read_network(network, self.demand, self.toll_factor, self.distance_factor)
-        elif self.demand is not None or self.toll_factor or self.distance_factor:
+            network = read_network(network, self.demand, *factors, Path(), self.first_through_node)
+        elif self.demand is not None or any(factors) or self.first_through_node:
             raise InputError("a Network already has its demand and its costs")
         route_set = self.route_set
         if isinstance(route_set, Path) and network.allowed is not None:
@@ -95,7 +105,7 @@ class Congestion(Scenario):
             if not isinstance(name, str):
                 raise InputError(f"{key} must be a name or a path, in quotes, not {name!r}")
         paths = {key: folder / Path(name).expanduser() for key, name in files.items()}
-        located: dict[str, Any] = {key: path for key, path in paths.items() if path.suffix}
+        located: dict[str, Any] = {key: path for key, path in paths.items() if _is_path(path)}
         return cls(**table | located)
 
     def changed(self, **changes: Any) -> Self:
@@ -203,7 +213,7 @@ class Congestion(Scenario):
         files = {"network": self._solved.network.name}
         for key in _FILES:
             if isinstance(given := getattr(self, key), str | os.PathLike):
-                files[key] = relative(given, folder) if Path(given).suffix else str(given)
+                files[key] = relative(given, folder) if _is_path(Path(given)) else str(given)
         return files | self.model_dump(mode="json", exclude=set(_FILES))
 
     def identity(self) -> Any:

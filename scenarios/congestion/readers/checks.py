@@ -13,7 +13,7 @@ from ...compiled import Floats, Floats2, Ints
 from ..costs import Costs
 from ..network import Network
 from .columns import AFFINE, BPR, ENDS, HIGHER, MOST_LINKS, MOST_PAIRS, Links, Trips, node_names
-from .input_warnings import dead_ends, refuse_misspelt, remarks
+from .input_warnings import dead_ends, refuse_misspelt, remarks, unused_columns
 from .reach import reachable
 
 _FORMS = "constant and slope, or free_flow, capacity, b and power"
@@ -30,6 +30,7 @@ def checked_network(name: str, links: Links, given: Trips, factors: Mapping[str,
     index = {node: number for number, node in enumerate(nodes)}
     tails, heads = (np.array([index[n] for n in ends], np.int32) for ends in (sources, targets))
     through = np.array([not (n.isdecimal() and float(n) < links.first_through) for n in nodes])
+    through &= np.array([node not in links.ends_only for node in nodes])
     costs, is_open = checked_costs(links, factors)
 
     demand = checked_demand(trips)
@@ -51,7 +52,9 @@ def checked_network(name: str, links: Links, given: Trips, factors: Mapping[str,
     if len(lost):
         row = int(lost[0])
         cause = f"no route leads from {origin_names[row]!r} to {destination_names[row]!r}"
-        if not through.all():
+        if links.ends_only:
+            cause += " that avoids other zones' centroids"
+        elif not through.all():
             cause += f" that avoids nodes below <FIRST THRU NODE> {links.first_through}"
         if not is_open.all():
             closed = table.place(int(is_open.argmin()))
@@ -80,7 +83,11 @@ def checked_network(name: str, links: Links, given: Trips, factors: Mapping[str,
         within_zones=math.fsum(demand[within]),
         positions=_positions(links, nodes),
         tolls=tolls if tolls.any() else None,
-        remarks=tuple(remarks(links, given, is_open, [nodes[node] for node in unused])),
+        remarks=(
+            *links.remarks,
+            *remarks(links, given, is_open, [nodes[node] for node in unused]),
+            *unused_columns(table, factors),
+        ),
     )
 
 

@@ -5,7 +5,7 @@ import functools
 import math
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,18 @@ AFFINE = ("constant", "slope")
 HIGHER = tuple(f"flow{degree}" for degree in range(2, MOST_DEGREE + 1))
 BPR = ("free_flow", "capacity", "b", "power")
 LINK_NUMBERS = (*AFFINE, *HIGHER, *BPR, "toll", "length")
+LINK_TEXTS = ("directed", "type", "lanes")
 DEMAND = ("origin", "destination", "demand")
+
+_OTHER_NAMES = {
+    "source": ("init_node", "initnode", "from_node", "from_node_id"),
+    "target": ("term_node", "termnode", "to_node", "to_node_id"),
+    "free_flow": ("freeflow", "free_flow_time", "freeflow_time", "freeflowtime"),
+    "origin": ("o", "orig", "o_zone_id"),
+    "destination": ("d", "dest", "d_zone_id"),
+    "demand": ("trips", "volume", "flow", "ton"),
+}
+_NAMES = {other: name for name, others in _OTHER_NAMES.items() for other in others}
 
 SWAPPED = "are the network and the demand swapped?"
 
@@ -36,6 +47,17 @@ class Links:
     zones: int = 0
     """The nodes numbered up to this exist, even if they have no link."""
     no_capacity_closes: bool = False
+    ends_only: frozenset[str] = frozenset()
+    """More nodes that no route passes through."""
+    zone_nodes: Mapping[str, Sequence[str]] = dataclasses.field(default_factory=dict)
+    """Each zone's nodes, if the demand is between zones."""
+    labels: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    """The node that has each label."""
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def has_costs(self) -> bool:
+        return not {*AFFINE, "free_flow"}.isdisjoint(self.table.columns)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,7 +73,16 @@ def link_column(heading: object) -> str:
     name = re.sub(r"^flow_(?=\d+$)", "flow", column_name(heading))
     if re.fullmatch(r"flow[1-9]\d?", name) and name not in HIGHER:
         raise InputError(f"{name} is not one of flow2 to flow{MOST_DEGREE}")
-    return "free_flow" if name in ("freeflow", "free_flow_time") else name
+    return _NAMES.get(name, name)
+
+
+def demand_column(heading: object) -> str:
+    name = column_name(heading)
+    return _NAMES.get(name, name)
+
+
+def count_of(links: int) -> str:
+    return f"{links:,} link{'s' * (links != 1)}"
 
 
 def node_name(node: object) -> str:

@@ -1,15 +1,16 @@
 """What may be a slip in a network's files: dead ends, closed links, and files that don't match."""
 
+import collections
 import re
 import reprlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ....core.tables import Table
 from ...compiled import Ints
-from .columns import Links, Trips
+from .columns import Links, Trips, count_of
 
 _MOST_NAMED = 5
 _LONGEST_COMPARED = 100
@@ -76,6 +77,25 @@ def remarks(
             f"The network's file declares {links.zones:,} zones, and the demand's {trips.zones:,}. "
             "Check that they belong together."
         )
+
+
+def unused_columns(table: Table, factors: Mapping[str, float]) -> Iterator[str]:
+    """A sentence for each column that looks as if it bore on the costs, and did not."""
+    if not factors["toll"] and (tolled := _count_other(table, "toll", 0)):
+        yield f"The toll of {count_of(tolled)} is not charged. Set `toll_factor` to charge it."
+    if wide := _count_other(table, "lanes", 1):
+        yield f"`lanes` is not applied to the cost or `capacity` of {count_of(wide)}."
+
+
+def _count_other(table: Table, column: str, neutral: float) -> int:
+    """How many cells hold something else than a number that would change nothing."""
+    count = 0
+    for cell, times in collections.Counter(map(str, table.columns.get(column, ()))).items():
+        try:
+            count += times * (abs(float(cell.replace(",", ".")) - neutral) > 0)
+        except ValueError:
+            count += times * (cell.strip() not in ("", "None"))
+    return count
 
 
 def _some(texts: Sequence[str]) -> str:

@@ -13,6 +13,10 @@ from ....core.tables import Table, check_size, on_lines, read_lines
 from .columns import MOST_LINKS, MOST_PAIRS, SWAPPED, Links, Trips
 
 _LEADING = ("source", "target", "capacity", "length", "free_flow", "b", "power")
+_NOT_BPR = (
+    "The published costs of the asymmetric networks depend on other links' flows at junctions. "
+    "These are BPR costs, so the totals will differ."
+)
 _USUAL = (*_LEADING, "speed", "toll", "type")
 _SPELLINGS = {
     "source": r"init[ _]node|tail|from",
@@ -101,6 +105,7 @@ def read_links(path: Path) -> Links:
         first_through=int(file.declared("FIRST THRU NODE")),
         zones=int(file.declared("NUMBER OF ZONES")),
         no_capacity_closes=True,
+        remarks=(_NOT_BPR,) if "asym" in path.stem.lower() else (),
     )
 
 
