@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import rich.console
 import rich.progress
 
+from ..core.status import printing_status
 from ..scenarios.compiled import is_compiled
 from .scheduler import Progress
 
@@ -28,4 +29,5 @@ def progress_bar(shown: bool) -> Iterator[Progress]:
         disable=not (console.is_terminal or console.is_jupyter),
     ) as bar:
         task = bar.add_task("", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        with printing_status(lambda line: console.print(line, highlight=False)):
+            yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -12,10 +12,9 @@ from typing import Any
 import jinja2
 import vl_convert
 
-from ...core.cache import cache_folder
+from ...core.cache import cache_folder, save
 from ...tournament.schedule import label
 from ..board import Board
-from ..files import write_text
 from . import table
 from .chart import Chart
 from .gallery import Gallery
@@ -110,7 +109,5 @@ def _library() -> str:
     with contextlib.suppress(OSError):
         return file.read_text("utf-8")
     script: str = vl_convert.javascript_bundle()  # type: ignore[call-arg]
-    with contextlib.suppress(OSError):
-        file.parent.mkdir(parents=True, exist_ok=True)
-        write_text(file, script)
+    save(file, script.encode())
     return script

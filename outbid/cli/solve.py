@@ -19,14 +19,24 @@ def solve(
     source: Source = "dollar-auction",
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     csv: Annotated[bool, typer.Option("--csv", help="Print a network's links as CSV.")] = False,
+    gap: Annotated[
+        float | None, typer.Option(help="A network's relative gap to reach, if not 1e-10.")
+    ] = None,
 ) -> None:
     """Solve the game itself. The file needs no entrants."""
+    from ..core.status import printing_status
     from ..scenarios import Congestion, DollarAuction, InputError
     from ..tournament import TournamentFile
 
     if csv and as_json:
         raise InputError("choose one of --csv and --json")
     file = TournamentFile.read(source)
+    if gap is not None and not (isinstance(file.scenario, Congestion) and 0 < gap < 1):
+        raise InputError("--gap is for a network, and lies between 0 and 1, as 1e-6 does")
+    if isinstance(file.scenario, Congestion):
+        file.scenario.solved.gap = gap or file.scenario.solved.gap
+        with printing_status():
+            _ = file.scenario.price_of_anarchy
     if csv:
         from ..leaderboards.files import as_csv
 

@@ -5,12 +5,10 @@ keyed on the whole of Outbid's source, and keeps each entry in a file of
 its own, so that workers which start cold together cannot mix up each other's entries.
 """
 
-import contextlib
 import functools
 import hashlib
 import pickle
 import sys
-import uuid
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -19,7 +17,7 @@ import numba.extending
 from numba.core import caching, compiler, errors, registry, serialize
 from numba.core.runtime import rtsys
 
-from ...core.cache import cache_folder
+from ...core.cache import cache_folder, save
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -111,9 +109,4 @@ class SourceCache(caching.NullCache):  # type: ignore[misc]
         return compiler.CompileResult._rebuild(context, *stored)
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        path = self._path(signature, result.codegen)
-        draft = path.with_name(uuid.uuid4().hex)
-        with contextlib.suppress(OSError):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(serialize.dumps(result._reduce()))
-            draft.replace(path)
+        save(self._path(signature, result.codegen), serialize.dumps(result._reduce()))

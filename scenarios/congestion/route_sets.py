@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...core.status import report
 from ..compiled import Floats
 from .network import Network, Routes
 from .route_search import by_link_penalty, with_next_cheapest
@@ -14,6 +15,7 @@ _DUST = 1e-6
 
 def free_flow_routes(network: Network, count: int, diverse: bool) -> Routes:
     """For each pair, `count` routes where they exist: varied ones, or else the shortest."""
+    report(f"Finding {count} routes for each of {len(network.demand):,} pairs")
     costs = network.costs.at(0.0)
     known = by_link_penalty(network, costs, count if diverse else 1)
     return in_order(network, with_next_cheapest(network, costs, known, count)).frozen()

@@ -11,7 +11,8 @@ from ..compiled.simd import padded
 from .costs import CostTable
 from .network import Network, Routes
 from .route_sets import equilibrium_routes, free_flow_routes, in_order
-from .solver.assignment import Assignment, equilibrium, system_optimum
+from .solution_cache import kept
+from .solver.assignment import GAP, Assignment, equilibrium, system_optimum
 from .solver.route_list import RouteList
 from .solver.shortest_paths import relative_gap
 
@@ -41,6 +42,8 @@ RouteSet: TypeAlias = str | Routes
 class SolvedNetwork:
     def __init__(self, network: Network, route_set: RouteSet, count: int) -> None:
         self.network, self.route_set, self.count = network, route_set, count
+        self.gap = GAP
+        """The relative gap to solve to."""
         self.shared: dict[Any, Any] = {}
         """What every match on these roads can use again."""
 
@@ -59,11 +62,11 @@ class SolvedNetwork:
 
     @functools.cached_property
     def equilibrium(self) -> Assignment:
-        return equilibrium(self.network)
+        return kept(equilibrium, self.network, self.gap)
 
     @functools.cached_property
     def optimum(self) -> Assignment:
-        return system_optimum(self.network)
+        return kept(system_optimum, self.network, self.gap)
 
     @functools.cached_property
     def routes(self) -> Routes:
@@ -75,7 +78,7 @@ class SolvedNetwork:
             return in_order(network, RouteList.of(rule, np.zeros(len(rule)))).frozen()
         if rule == "equilibrium":
             return self._from_equilibrium[0]
-        return free_flow_routes(network, self.count, diverse=rule == "diverse")
+        return kept(free_flow_routes, network, self.count, rule == "diverse")
 
     @functools.cached_property
     def _from_equilibrium(self) -> tuple[Routes, Floats]:
@@ -88,7 +91,8 @@ class SolvedNetwork:
             return self.equilibrium.route_flows
         if self.route_set == "equilibrium":
             return self._from_equilibrium[1]
-        return equilibrium(dataclasses.replace(self.network, allowed=self.routes)).route_flows
+        within = dataclasses.replace(self.network, allowed=self.routes)
+        return kept(equilibrium, within, self.gap).route_flows
 
     @functools.cached_property
     def route_set_gap(self) -> float:

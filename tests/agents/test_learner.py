@@ -18,7 +18,7 @@ from support.runs import write
 TEMPLATE = (importlib.resources.files("outbid") / "templates/compiled.py.txt").read_text()
 WHOLE_SEAT = (Path(__file__).parents[1] / "fixtures/agents/whole_seat.py.txt").read_text()
 """The same agent as a Record for all of a seat's learners."""
-NETWORK = Congestion(network="grid", drivers=60)
+NETWORK = Congestion(network="grid", route_set="equilibrium", routes=4, drivers=60)
 
 
 def play(file, game=NETWORK):

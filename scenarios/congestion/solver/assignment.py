@@ -9,12 +9,15 @@ import functools
 
 import numpy as np
 
+from ....core.status import report
 from ...compiled import Floats, inline, kernel
 from ..costs import Costs
 from ..network import Network, Routes
 from .gradient_projection import balance
 from .route_list import RouteList
 from .shortest_paths import Graph, Search, cheapest, gap_between, graph_of, grow_tree
+
+GAP = 1e-10
 
 # The solver gives up after this many iterations in a row that don't cut the gap by a tenth.
 _PATIENCE = 50
@@ -40,29 +43,33 @@ class Assignment:
         return self.total_cost - self.revenue
 
 
-def equilibrium(network: Network, gap: float = 1e-10) -> Assignment:
+def equilibrium(network: Network, gap: float = GAP) -> Assignment:
     """The flows at which no trip has a cheaper route.
 
     If the relative gap stops falling before it reaches `gap`, these are the best flows found.
     """
-    return _solve(network, network.costs, gap)
+    return _solve(network, network.costs, gap, "equilibrium")
 
 
-def system_optimum(network: Network, gap: float = 1e-10) -> Assignment:
+def system_optimum(network: Network, gap: float = GAP) -> Assignment:
     """The flows with the least total time: a toll only moves money. `gap` is as above."""
     network = network.without_tolls()
-    return _solve(network, network.costs.marginal(), gap)
+    return _solve(network, network.costs.marginal(), gap, "optimum")
 
 
-def _solve(network: Network, costs: Costs, gap: float) -> Assignment:
+def _solve(network: Network, costs: Costs, gap: float, goal: str) -> Assignment:
     routes = _all_or_nothing(network, costs.at(0.0))
     best, best_gap, milestone, idle = routes, np.inf, np.inf, 0
+    goal += " within the routes" * (network.allowed is not None)
+    iteration = 0
     while True:
         link_flows = _link_flows(network, routes)
         link_costs = costs.at(link_flows)
         renewed, least = _renewed(network, routes, link_costs)
         total = (link_costs * link_flows).sum()
         reached = gap_between((least * network.demand).sum(), total)
+        iteration += 1
+        report(f"Solving the {goal}: round {iteration:,}, gap {reached:.1e} (to reach {gap:g})")
         if reached < best_gap:
             best, best_gap = routes, reached
         milestone, idle = (reached, 0) if reached < 0.9 * milestone else (milestone, idle + 1)
