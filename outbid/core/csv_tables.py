@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -77,7 +78,7 @@ def read_square(path: Path, names: Sequence[str], most: int) -> Table | None:
             if "".join(cells).strip()
         )
         labels = header[1 : size + 1]
-        same = sorted(map(str.casefold, labels)) == sorted(row[0].casefold() for _, row in rows)
+        same = sorted(map(_label, labels)) == sorted(_label(row[0]) for _, row in rows)
         if not same or any(any(row[size + 1 :]) for row in [header, *(row for _, row in rows)]):
             continue
         cells = [
@@ -91,6 +92,11 @@ def read_square(path: Path, names: Sequence[str], most: int) -> Table | None:
         table = Table(str(path), columns, on_lines([cell[0] for cell in cells]))
         return _with_plain_numerals(table, names[2:], delimiter)
     return None
+
+
+def _label(cell: str) -> str:
+    """A column of whole numbers is often saved as 1.0."""
+    return re.sub(r"[.,]00?$", "", cell.casefold())
 
 
 def _with_plain_numerals(table: Table, numeric: Sequence[str], delimiter: str) -> Table:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ....core.csv_tables import read_table
-from ....core.errors import unknown
+from ....core.errors import InputError, unknown
 from ....core.tables import Table
 from ...compiled import Floats
 from .columns import MOST_LINKS, Links, node_name, node_names
@@ -79,6 +79,8 @@ def with_gmns_nodes(links: Links, path: Path) -> Links:
         return links
     place, texts = ("x_coord", "y_coord"), ("zone_id", "node_type")
     table = read_table(file, ["node_id"], [], [], 2 * MOST_LINKS, texts=[*place, *texts])
+    if not len(table):
+        raise InputError(f"{file}: it has no nodes")
     nodes, empty = node_names(table, "node_id"), [""] * len(table)
     x, y, zones, kinds = (table.columns.get(name, empty) for name in (*place, *texts))
     zone_nodes: dict[str, list[str]] = {}
@@ -104,8 +106,9 @@ def _length_over_speed(path: Path, is_osm: bool) -> tuple[float, str]:
     """The hours that one unit of length takes at one unit of speed, and how that is known."""
     if config := beside(path, "config.csv"):
         table = read_table(config, list(_KILOMETRES), [], [], MOST_LINKS)
-        if len(table):
-            return _unit(table, "long_length") / _unit(table, "speed"), "in the units of config.csv"
+        if not len(table):
+            raise InputError(f"{config}: it names no units")
+        return _unit(table, "long_length") / _unit(table, "speed"), "in the units of config.csv"
     if is_osm:
         return 0.001, "in metres and km/h, as osm2gmns writes them"
     return 1.0, "in miles and mph or km and km/h; a config.csv can name other units"

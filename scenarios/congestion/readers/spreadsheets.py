@@ -43,10 +43,11 @@ def read_trips(path: Path) -> Trips:
     """A row for each pair, or a square table whose rows are the origins."""
     try:
         table = read_table(path, DEMAND, ["demand"], ENDS, MOST_PAIRS, demand_column)
-    except InputError:
-        if (square := read_square(path, DEMAND, MOST_PAIRS)) is None:
-            raise
-        return Trips(square)
+    except InputError as error:
+        if (square := read_square(path, DEMAND, MOST_PAIRS)) is not None:
+            return Trips(square)
+        hint = ", or the same labels as the rows" * str(error).endswith(", ".join(DEMAND))
+        raise InputError(f"{error}{hint}") from None
     if "o_zone_id" in table.headings:  # GMNS leaves the volume blank where there is none.
         table = table.having(demand=[cell or "0" for cell in table.columns["demand"]])
     return Trips(table)

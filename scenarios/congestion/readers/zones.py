@@ -13,7 +13,7 @@ from .columns import AFFINE, BPR, DEMAND, ENDS, Links, Trips, node_names
 
 
 def between_nodes(links: Links, trips: Trips) -> tuple[Links, Trips]:
-    if not links.zone_nodes and not links.labels:
+    if not (len(trips.table) and (links.zone_nodes or links.labels)):
         return links, trips
     ends = {end: node_names(trips.table, end) for end in DEMAND[:2]}
     travels = (trips.table.numbers("demand") > 0).tolist()

@@ -62,12 +62,14 @@ def test_gmns_zones_differ_from_nodes_and_give_no_short_cut(tmp_path):
     assert game.solved.network.within_zones == 2
     with pytest.raises(outbid.InputError, match="has the zone '2'"):
         read_network(tmp_path, {(2, 1): 1})
+    with pytest.raises(outbid.InputError, match="no trips"):
+        read_network(tmp_path, {})
 
 
 @pytest.mark.parametrize(
     "trips",
     [
-        ",1,2\n1,0,600\n2,250,0",
+        ",1,2\n1.0,0,600\n2.0,250,0",
         "Morning\n\nfrom/to;2;1;Total\n1;600,0;;600\n2;-;250;250\nTotal;600;250;850\n;;",
         "O,D,Ton\n1,2,600\n2,1,250",
         "origin,destination,volume,demand\n1,2,1,600\n2,1,1,250",
