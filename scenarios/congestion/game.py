@@ -238,7 +238,7 @@ class Congestion(Scenario):
         if facts["route_set_gap"] >= 5e-6:
             sentences += [
                 "The route sets leave a relative gap of {route_set_gap:.3%}, even when no driver "
-                "has a better route in its set. More `routes` lower it."
+                "has a better route in its set. More routes lower it."
             ]
         return (*(each.format(**facts) for each in sentences), *self._solved.network.remarks)
 
