@@ -35,6 +35,7 @@ def beside(path: Path, name: str) -> Path | None:
     return min((each for each in path.parent.glob("*") if each.name.lower() == name), default=None)
 
 
+@np.errstate(all="ignore")  # The checks report what is out of range.
 def with_gmns_costs(links: Links, path: Path) -> Links:
     """BPR costs in minutes. The first period's VDF_ columns count before the others."""
     table = links.table
@@ -55,8 +56,7 @@ def with_gmns_costs(links: Links, path: Path) -> Links:
     if np.isnan(time).any():
         scale, remark = _length_over_speed(path, is_osm)
         length = table.numbers("length")
-        with np.errstate(all="ignore"):
-            time = _first(time, np.where(length == 0, 0, 60 * scale * length / given["speed"]))
+        time = _first(time, np.where(length == 0, 0, 60 * scale * length / given["speed"]))
         remarks.append(f"Costs are minutes, from length and free_speed, {remark}.")
     for row, uses in enumerate(table.columns.get("allowed_uses", ())):
         if (words := set(re.findall(r"\w+", uses.casefold()))) and words <= _NO_CARS:
