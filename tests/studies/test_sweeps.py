@@ -59,7 +59,7 @@ def test_each_network_is_solved_once_and_plays_as_a_fresh_one(settings, networks
         game = Congestion(**{"network": "grid(3)", "drivers": 60} | rules)
         return outbid.Tournament(game, ["elp", "oneill"], rounds=20, repetitions=2)
 
-    solver = mock.Mock(wraps=solved.system_optimum)
+    solver = mock.Mock(wraps=solved.system_optimum, __name__="system_optimum")
     monkeypatch.setattr(solved, "system_optimum", solver)
     study = outbid.sweep(city(), settings, workers=1)
     assert solver.call_count == networks
