@@ -2,10 +2,11 @@
 
 import contextlib
 import os
-import uuid
 from pathlib import Path
 
 import platformdirs
+
+from .atomic import replace_file
 
 
 def cache_folder() -> Path:
@@ -14,8 +15,6 @@ def cache_folder() -> Path:
 
 def save(path: Path, data: bytes) -> None:
     """Write a file of the cache whole or, if the folder can't be written, not at all."""
-    draft = path.with_name(uuid.uuid4().hex)
     with contextlib.suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(data)
-        draft.replace(path)
+        replace_file(path, data)

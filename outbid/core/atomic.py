@@ -1,0 +1,14 @@
+"""Writing a file in one step."""
+
+import uuid
+from pathlib import Path
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    """Replace a file so that a reader never finds half of it, and leave no draft behind."""
+    draft = path.with_name(f".{uuid.uuid4().hex}")
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
