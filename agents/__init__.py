@@ -9,6 +9,7 @@ from .exp3 import Exp3
 from .faults import Fault, FaultError
 from .fixed import Fixed
 from .learner import Learner
+from .logit import Logit
 from .malicious import Malicious
 from .mirror_descent import MirrorDescent
 from .oneill import ONeill
@@ -18,6 +19,7 @@ from .plugins.submissions import submissions
 from .q_learning import QLearning
 from .random_arm import Random
 from .registry import BUILT_INS, entrant
+from .regret_q import RegretQ
 from .seat import Seat
 from .threshold_elp import ThresholdELP
 
@@ -34,6 +36,7 @@ __all__ = [
     "Floats",
     "Ints",
     "Learner",
+    "Logit",
     "Malicious",
     "MetaStrategy",
     "MirrorDescent",
@@ -44,6 +47,7 @@ __all__ = [
     "QLearning",
     "Random",
     "Record",
+    "RegretQ",
     "Seat",
     "ThresholdELP",
     "entrant",

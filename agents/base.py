@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar
 import pydantic
 
 from ..core.errors import InputError
-from ..core.settings import Settings, Share
+from ..core.settings import Settings, Spite
 from ..scenarios.base import Arms, InformationRule, Scenario
 from ..scenarios.compiled import Record
 from ..scenarios.fleet import Hooks
@@ -60,8 +60,8 @@ class MetaStrategy(Settings, abc.ABC):
     """
 
     name: Name
-    spite: Share = 0.0
-    """σ: its utility is (1 − σ) × its own payoff − σ × the others'."""
+    spite: Spite = 0.0
+    """σ: its utility is (1 − |σ|) × its own payoff − σ × the others'."""
 
     learns: ClassVar[bool] = True
     """Whether it chooses among its arms. If not, it is compared with the game's default arms."""
@@ -110,6 +110,7 @@ class MetaStrategy(Settings, abc.ABC):
 
     def identity(self, game: Scenario) -> list[Any]:
         """All that its play depends on. Raises InputError if it can't play this game."""
+        game.check_spite(self.spite)
         if self.oracle_chance and not game.has_oracle():
             raise InputError("the oracle needs two bidders, with no noise and no purse")
         return [self.describe(), *(arms.identity() for arms in self._arm_sets(game))]

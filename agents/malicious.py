@@ -1,6 +1,6 @@
 """The spiteful learner."""
 
-from ..core.settings import Share
+from ..core.settings import Spite
 from .base import Name
 from .elp_entrant import ELP
 
@@ -9,4 +9,4 @@ class Malicious(ELP):
     """ELP that cares only for its opponent's loss: its spite is 1 (the paper's section 6)."""
 
     name: Name = "malicious"
-    spite: Share = 1.0
+    spite: Spite = 1.0

@@ -13,7 +13,7 @@ import pydantic
 from ..core.settings import Positive, Share, Whole
 from ..scenarios.base import InformationRule
 from ..scenarios.compiled import Floats, PerArm, inline
-from ..scenarios.compiled.vectors import accumulate, add_to, draw, total
+from ..scenarios.compiled.vectors import accumulate, add_to, blend, draw, total
 from ..scenarios.congestion.arms import RouteArms
 from ..scenarios.fleet import Feedback, even_mix
 from .base import Chooser, Name
@@ -57,7 +57,11 @@ class Mixes(Learner):
     """The floor and the step are negative if the learner is to set its own."""
     all_floors: Final[float]
     """The most that its own floors add up to, times the round."""
+    recall: Final[float]
+    """The share of each new mix that is the mean of its past mixes."""
     mix: PerArm
+    past: PerArm
+    """The sum of its mixes so far."""
     cumulative: PerArm
     gradient: PerArm
     losses: PerArm
@@ -93,7 +97,9 @@ class Mixes(Learner):
         step = self.step if self.step >= 0 else 1 / size if size else 0.0
         falling = min(5, self.all_floors / self.arms) / self.round
         floor = self.floor if self.floor >= 0 else min(0.02, falling, 0.5 / self.arms)
+        blend(self.past, 1.0, self.past, 1.0, self.mix)
         mirror_step(self.mix, self.gradient, step, min(floor, 1 / self.arms), self.entropy)
+        blend(self.mix, 1 - self.recall, self.mix, self.recall / total(self.past), self.past)
         accumulate(self.cumulative, self.mix)
 
 
@@ -112,12 +118,17 @@ class MirrorDescent(Chooser):
     """Λ: the least chance of each arm. The default starts at 0.02 and falls with the round."""
     step: Positive | None = None
     """η, for each unit of loss. The default is 1 over the learner's own mean loss."""
+    recall: Share | None = None
+    """The share of each new mix that is the mean of its past ones (Bousquet and Warmuth, 2002), so
+    that it finds a road that reopens. The default is 0.002 in a network with no set floor, or 0."""
 
     @property
     def side_information(self) -> InformationRule:
         return "posted"
 
     def learners(self, seat: Seat) -> Mixes:
+        drives = isinstance(seat.arms, RouteArms)
+        recall = 0.002 if drives and self.floor is None else 0.0
         return Mixes.of(
             seat,
             entropy=self.regulariser == "entropy",
@@ -125,6 +136,7 @@ class MirrorDescent(Chooser):
             floor=-1.0 if self.floor is None else self.floor,
             step=-1.0 if self.step is None else self.step,
             # A driver on a bad route slows the others, so more routes must not mean more trials.
-            all_floors=20.0 if isinstance(seat.arms, RouteArms) else math.inf,
+            all_floors=20.0 if drives else math.inf,
+            recall=recall if self.recall is None else self.recall,
             mix=even_mix(seat.fleet.arms),
         )

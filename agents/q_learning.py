@@ -27,7 +27,11 @@ class Values(Learner):
 
     @inline
     def learn(self, feedback: Feedback) -> None:
-        self.losses[feedback.arm] += self.rate * (feedback.loss - self.losses[feedback.arm])
+        self.update(feedback.arm, feedback.loss)
+
+    @inline
+    def update(self, arm: int, loss: float) -> None:
+        self.losses[arm] += self.rate * (loss - self.losses[arm])
         self.rate *= self.rate_decay
         self.explore *= self.explore_decay
 
@@ -45,9 +49,11 @@ class QLearning(Chooser):
     """What each round multiplies the learning rate by, and ε."""
 
     def learners(self, seat: Seat) -> Values:
+        return Values.of(seat, **self.decays(seat))
+
+    def decays(self, seat: Seat) -> dict[str, float]:
         decay = 0.01 ** (1 / seat.fleet.rounds)
-        return Values.of(
-            seat,
-            rate_decay=decay if self.rate_decay is None else self.rate_decay,
-            explore_decay=decay**3 if self.explore_decay is None else self.explore_decay,
-        )
+        return {
+            "rate_decay": decay if self.rate_decay is None else self.rate_decay,
+            "explore_decay": decay**3 if self.explore_decay is None else self.explore_decay,
+        }

@@ -12,6 +12,7 @@ from .elp_entrant import ELP
 from .escalator import Escalator
 from .exp3 import Exp3
 from .fixed import Fixed
+from .logit import Logit
 from .malicious import Malicious
 from .mirror_descent import MirrorDescent
 from .oneill import ONeill
@@ -20,6 +21,7 @@ from .plugins.plugin import RESERVED, Plugin
 from .plugins.sources import ObjectSource, Source, find_source
 from .q_learning import QLearning
 from .random_arm import Random
+from .regret_q import RegretQ
 from .threshold_elp import ThresholdELP
 
 BUILT_INS: dict[str, type[MetaStrategy]] = {
@@ -35,6 +37,8 @@ BUILT_INS: dict[str, type[MetaStrategy]] = {
         Fixed,
         Exp3,
         QLearning,
+        RegretQ,
+        Logit,
         Random,
     )
 }

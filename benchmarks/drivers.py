@@ -10,9 +10,11 @@ import importlib.metadata
 import multiprocessing
 import os
 import resource
+import runpy
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import outbid
 from outbid.agents import BUILT_INS
@@ -26,15 +28,20 @@ LEAST_RATE, MOST_MEGABYTES = 50_000_000, 500
 
 
 @functools.cache
-def _game(drivers: int) -> Congestion:
+def _game(drivers: int, routes: int = 4) -> Congestion:
     stem = Path(os.environ["OUTBID_TNTP"], "SiouxFalls", "SiouxFalls")
     files = {"network": f"{stem}_net.tntp", "demand": f"{stem}_trips.tntp"}
-    return Congestion(**files, drivers=drivers, routes=4)
+    return Congestion(**files, drivers=drivers, routes=routes)
 
 
-def _decisions(name: str, drivers: int = DRIVERS, rounds: int = ROUNDS) -> int:
+def _template(function: str) -> Any:
+    file = Path(outbid.__file__).with_name("templates") / f"{function}.py.txt"
+    return runpy.run_path(str(file))[function]
+
+
+def _decisions(name: Any, drivers: int = DRIVERS, rounds: int = ROUNDS, routes: int = 4) -> int:
     agent = outbid.entrant(name, **({"strategy": "shortest"} if name == "fixed" else {}))
-    with CongestionMatch(_game(drivers), [agent], rounds) as match:
+    with CongestionMatch(_game(drivers, routes), [agent], rounds) as match:
         match.advance().log()
         return match.drivers * rounds
 
@@ -72,6 +79,15 @@ def compare() -> Iterator[Comparison | str]:
         yield Comparison(work, "decisions or rounds/s", speeds[name], peer, theirs, least / theirs)
     work = "Sioux Falls, mirror-descent"
     yield Comparison(work, "decisions/s", speeds["mirror-descent"], "Mesa and NumPy", base)
+
+    default, whole, single = rates(
+        functools.partial(_decisions, "mirror-descent", routes=8),
+        functools.partial(_decisions, _template("drive"), rounds=100, routes=8),
+        functools.partial(_decisions, _template("route"), DRIVERS // 10, rounds=30, routes=8),
+        trials=1,
+    )
+    yield Comparison(f"{work}, 8 routes", "decisions or rounds/s", default, peer, theirs)
+    yield Comparison("Sioux Falls, drive(view)", "decisions/s", whole, "route(view)", single, 30)
 
     # Time is linear in the drivers if the rate holds as they multiply.
     sizes = DRIVERS // 10, DRIVERS, 3 * DRIVERS

@@ -11,6 +11,7 @@ from . import notes, stale_files, terminal
 from .board import Board
 from .exports import Exports
 from .files import as_csv, write_all
+from .geojson import as_geojson
 from .report import Chart, Gallery, page
 
 
@@ -53,13 +54,24 @@ class Leaderboard(Board, Exports):
             "learning.csv": self.counted(self.results.learning),
             "faults.csv": self.faults,
         }
-        if is_network := self.results.setup.network is not None:
-            tables["flows.csv"] = self.counted(self.results.flows)
+        traffic = self._traffic_files()
         with locked(folder):
             files = write_all(folder, self._exports("leaderboard"))
             files += write_all(folder, {name: as_csv(table) for name, table in tables.items()})
+            files += (optional := write_all(folder, traffic))
             files += write_all(folder, {"report.html": page.page(self)})
-            stale_files.keep_only(self.results, folder, [folder / "flows.csv"] * is_network)
+            stale_files.keep_only(self.results, folder, optional)
+        return files
+
+    def _traffic_files(self) -> dict[str, str]:
+        if not (network := self.results.setup.network):
+            return {}
+        flows = self.counted(self.results.flows)
+        files = {"flows.csv": as_csv(flows)}
+        if network.day_spacing:
+            files["days.csv"] = as_csv(self.counted(self.results.days))
+        if network.map.positions and not network.map.resources:
+            files["flows.geojson"] = as_geojson(flows, network.map)
         return files
 
 

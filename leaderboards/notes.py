@@ -76,16 +76,31 @@ def _dependence(board: Board) -> Iterator[str]:
 def _traffic(board: Board) -> Iterator[str]:
     if not (facts := board.results.setup.network):
         return
+    if absent := board.results.setup.absent:
+        yield f"With no share of the demand, and so no score: {listed(absent)}."
+    if shares := board.results.setup.scenario.get("shares"):
+        parts = [f"{name} {100 * share:.4g}%" for name, share in shares.items() if share]
+        rest = " The others split the rest." * (len(shares) < len(board.results.setup.entrants))
+        scaled = " Those who are left make up for the disqualified." * bool(len(board.faults))
+        yield f"Shares of the demand: {listed(parts or ['none'])}.{rest}{scaled}"
     if told := [name for name in board.ranked["entrant"] if name in board.results.setup.told]:
         yield f"Told the equilibrium, which the others must learn: {listed(told)}."
     links = len(facts.map.tails)
     if len(board.line_ups) == 1:
         last = board.counted(board.results.convergence).dropna(subset="mean_cost").iloc[-1]
         trip = f"cost {last['mean_cost']:,.3f}"
-        if facts.links.tolls:
-            toll = last["revenue"] / facts.trips
+        if last.get("revenue"):
+            toll = last["mean_cost"] - last["mean_time"]
             trip = f"paid {toll:,.3f} in tolls and took {last['mean_time']:,.3f}"
-        settled = f"{facts.reference_times['Equilibrium']:,.3f} at the equilibrium"
-        yield f"In the last tenth of play a trip {trip}, against {settled}."
+        settled = facts.reference_times(last["round"])["Equilibrium"]
+        since = max(
+            (each.first for each in facts.periods if each.first <= last["round"]), default=1
+        )
+        window = (
+            f"From round {since:,} on,"
+            if since > 0.9 * last["round"] + 1
+            else "In the last tenth of play"
+        )
+        yield f"{window} a trip {trip}, against {settled:,.3f} at the equilibrium."
     elif (kept := links_kept(len(board.results.line_ups))) < links:
         yield f"flows.csv has the {kept:,} busiest of the {links:,} links."

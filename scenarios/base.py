@@ -2,12 +2,13 @@
 
 import abc
 import dataclasses
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, NoReturn, Protocol, Self
 
 import numpy as np
 
+from ..core.errors import InputError
 from ..core.settings import Settings
 from .compiled import Floats, Ints
 from .fleet import SeatState, even_mix
@@ -100,6 +101,12 @@ class Scenario(Settings, abc.ABC):
     function: ClassVar[str] = ""
     """The name of the function that an agent file may define to play it, if there is one."""
 
+    fleet_function: ClassVar[str] = ""
+    """The same, for a function that moves all of a seat's learners at once."""
+
+    least_spite: ClassVar[float] = 0.0
+    """Below 0 only where an agent can be told what it costs the others."""
+
     rounds: ClassVar[int] = 10_000
     repetitions: ClassVar[int] = 100
     line_ups: ClassVar[int] = 200
@@ -128,6 +135,20 @@ class Scenario(Settings, abc.ABC):
     def seated(self, seats: int) -> Self:
         """The scenario for matches of this many seats."""
         return self
+
+    def absent(self, names: Sequence[str]) -> list[str]:
+        """The entrants of a roster that get no part. Raises InputError if the roster is wrong."""
+        return []
+
+    def for_roster(self, names: Sequence[str], rounds: int) -> Self:
+        """The scenario for these entrants' matches, of so many rounds."""
+        return self.seated(max(1, self.seats_for(len(names))))
+
+    def check_spite(self, spite: float) -> None:
+        if spite < self.least_spite:
+            raise InputError(
+                f"spite must be from {self.least_spite:g} to 1 in this game, not {spite:g}"
+            )
 
     def rotation(self) -> int:
         """After how many repetitions each entrant has held each of the game's roles."""

@@ -1,5 +1,7 @@
 """The match model of a congestion network."""
 
+import bisect
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +13,12 @@ from ..scenarios.compiled.simd import padded
 from ..scenarios.congestion import assess_profile
 from ..scenarios.congestion.measures.profiles import Profile
 from ..scenarios.congestion.play import traffic
+from ..scenarios.congestion.play.days import Days
 from ..scenarios.congestion.play.link_feedback import NO_SEGMENTS, Segments
 from ..scenarios.congestion.play.route_losses import RouteLosses
 from ..scenarios.congestion.play.seat_drivers import SeatDrivers, best_gains, outcomes_for
-from ..scenarios.congestion.solver.shortest_paths import relative_gap
+from ..scenarios.congestion.solved_network import Period
+from ..scenarios.congestion.solver.cheapest import relative_gap
 from ..scenarios.fleet import Fleet
 from .match import Match
 from .match_log import MatchLog, as_details
@@ -29,6 +33,7 @@ class _Totals(NamedTuple):
     round: int
     flows: Floats
     cost: float
+    toll: float
     highest: float
     regrets: list[Floats]
     plays: list[Floats]
@@ -49,15 +54,12 @@ class _Reading(NamedTuple):
     takers: list[Floats]
 
 
-def _window_start(played: int) -> int:
-    return played - max(1, played // 10)
-
-
 class CongestionMatch(Match, plays=Congestion):
-    """Each entrant drives an equal part of every pair's demand.
+    """Each entrant drives its share of every pair's demand.
 
     The curves describe recent play: a driver's mixed strategy is how often it took each route in
-    the last tenth of the rounds so far. Payoffs and regret cover the whole match.
+    the last tenth of the rounds so far, or since an event last changed the network. Payoffs and
+    regret cover the whole match.
     """
 
     game: Congestion
@@ -65,46 +67,70 @@ class CongestionMatch(Match, plays=Congestion):
     def seat(self, line_up: list[MetaStrategy], referee: int, seeds: list[int]) -> None:
         if not line_up:
             raise InputError("a match needs an entrant")
-        game = self.game = self.game.seated(len(line_up))
-        network, table, drivers = game.solved.network, game.solved.table, game.arm_set().drivers
-        weight = network.demand / (drivers * len(line_up))
-        self.drivers = int(drivers.sum()) * len(line_up)
-        self.slice = max(1, 10_000_000 // (self.drivers + len(table.links)))
-        small = self.drivers <= _EXACT_DRIVERS and len(network.costs) <= _EXACT_LINKS
-        self._exact = small and bool(np.allclose(weight, weight[0], rtol=1e-9, atol=0))
-        losses_by_spite = {
-            spite: RouteLosses.of(spite, table, weight) for spite in {e.spite for e in line_up}
-        }
-        self._arms = [game.arm_set(each.arm_choice(game)) for each in line_up]
-        all_drivers = []
-        for position, (each, arms, seed) in enumerate(zip(line_up, self._arms, seeds, strict=True)):
+        game = self.game = self.game.for_line_up([each.name for each in line_up])
+        solved, views = game.solved, [game.seen_from(seat) for seat in range(len(line_up))]
+        self._arms = [v.arm_set(e.arm_choice(v)) for v, e in zip(views, line_up, strict=True)]
+        self._trips, self._period = float(solved.network.demand.sum()), solved.periods[0]
+        self.drivers = sum(len(arms.counts) for arms in self._arms)
+        self.slice = max(1, 10_000_000 // (self.drivers + len(solved.routes.links)))
+        small = self.drivers <= _EXACT_DRIVERS and len(solved.network.costs) <= _EXACT_LINKS
+        weights = np.concatenate([arms.weight for arms in self._arms])
+        self._exact = small and bool(np.allclose(weights, weights[0], rtol=1e-9, atol=0))
+        groups: dict[tuple[float, Fraction], RouteLosses] = {}
+        all_drivers: list[SeatDrivers] = []
+        for each, view, arms, seed in zip(line_up, views, self._arms, seeds, strict=True):
             feedback = "bandit" if each.side_information == "none" else game.feedback
-            segments = Segments.of(arms) if feedback == "links" else NO_SEGMENTS
-            full = feedback == "full"
-            outcomes = segments.outcomes(arms) if feedback == "links" else outcomes_for(arms, full)
+            by_link, full = feedback == "links", feedback == "full"
+            outcomes = Segments.outcomes(arms) if by_link else outcomes_for(arms, full)
             fleet = Fleet.of(arms.counts, self.rounds, seed, outcomes)
             if game.noise:
                 fleet.noise, fleet.taken = game.noise, fleet.chosen.copy()
-            player = Player(self, each, Seat(game, arms, fleet, seed, position, game.seat_state()))
-            self.players.append(player)
-            route_losses, stray_seed = losses_by_spite[each.spite], seed ^ referee
+            seat = Seat(view, arms, fleet, seed, len(all_drivers), game.seat_state())
+            self.players.append(player := Player(self, each, seat))
+            if (key := (each.spite, view.share)) not in groups:
+                groups[key] = RouteLosses.of(
+                    each.spite, self._period.solved.conditions, arms.weight
+                )
             all_drivers.append(
-                SeatDrivers.of(arms, player.hooks, route_losses, full, self._exact, stray_seed)
+                SeatDrivers.of(arms, player.hooks, groups[key], full, self._exact, seed ^ referee)
             )
-            all_drivers[-1].segments = segments
-        self._traffic = traffic.Traffic.of(all_drivers)
-        self._trips = float(network.demand.sum())
+        days = Days.of(solved, game.day_spacing(self.rounds), self.rounds)
+        # Flows are summed in an order that the seats' does not change.
+        self._traffic = traffic.Traffic.of(all_drivers, [groups[k] for k in sorted(groups)], days)
+        self._enter(self._period)
         self._marks = set(self.checkpoints.tolist())
-        self._starts = set(map(_window_start, self._marks))
+        ends = (period.last for period in solved.periods)
+        self._starts = {*map(self._window_start, self._marks), *ends}
+        self._stops = sorted(self._marks | self._starts)
         self._windows = [self._totals()]
         self._readings: list[_Reading] = []
 
+    def _window_start(self, played: int) -> int:
+        return max(played - max(1, played // 10), self.game.solved.period_of(played).first - 1)
+
+    def _enter(self, period: Period) -> None:
+        """Put a period's events in force."""
+        before, now = self._traffic.now, period.solved.conditions
+        self._period, self._traffic.now = period, now
+        for arms, seat in zip(self._arms, self._traffic.all_drivers, strict=True):
+            seat.route_losses.now, seat.route_losses.weight = now, arms.weight * period.demand
+            is_stale = seat.segments is NO_SEGMENTS or now.routes is not before.routes
+            if is_stale and len(seat.hooks.fleet.outcomes.links):
+                seat.segments = Segments.of(arms, now.routes)
+
+    def _drive(self, until: int) -> None:
+        """Play rounds that all lie in one period."""
+        if until > self._period.last:
+            self._enter(self.game.solved.period_of(until))
+        if (status := traffic.play(self._traffic, until)) != traffic.DONE:
+            raise self.players[status].failure()
+
     def play(self, until: int) -> None:
-        stops = {mark for mark in self._marks | self._starts if self.round < mark < until}
-        for stop in sorted({*stops, until}):
-            if (status := traffic.play(self._traffic, stop)) != traffic.DONE:
-                raise self.players[status].failure()
-            while len(self._windows) > 1 and self._windows[1].round <= _window_start(stop):
+        stops = self._stops
+        between = stops[bisect.bisect_right(stops, self.round) : bisect.bisect_left(stops, until)]
+        for stop in (*between, until):
+            self._drive(stop)
+            while len(self._windows) > 1 and self._windows[1].round <= self._window_start(stop):
                 del self._windows[0]
             if stop in self._marks:
                 self._readings.append(self._read())
@@ -133,7 +159,7 @@ class CongestionMatch(Match, plays=Congestion):
         return self._gaps(self._windows[0], self._totals(copy=False)).nash_gap
 
     def narrate(self) -> list[str]:
-        lines, trips = [], self._trips / len(self.players)
+        lines = []
         for player, arms, seat_drivers in zip(
             self.players, self._arms, self._traffic.all_drivers, strict=True
         ):
@@ -141,8 +167,10 @@ class CongestionMatch(Match, plays=Congestion):
                 arms.names, np.bincount(arms.rank, seat_drivers.takers).tolist(), strict=True
             )
             routes = ", ".join(f"{count:,.0f} on the {name}" for name, count in takers if count)
-            lines.append(f"{player.name} pays {seat_drivers.cost / trips:.3f} a trip: {routes}")
-        return lines
+            cost = seat_drivers.cost / arms.trips
+            lines.append(f"{player.name} pays {cost:.3f} a trip: {routes}")
+        events = (e for e in self.game.events if e.first <= self.round <= e.last)
+        return [*(f"In force: {event.label}" for event in events), *lines]
 
     def reporters(self) -> tuple[dict[str, Any], dict[str, Any]]:
         model, agent = super().reporters()
@@ -151,7 +179,11 @@ class CongestionMatch(Match, plays=Congestion):
     def log(self) -> MatchLog:
         readings = self._readings + ([] if self.round in self._marks else [self._read()])
         last, all_drivers = readings[-1], self._traffic.all_drivers
-        details = {"flows": last.flows.astype(np.float32)}
+        days = self._traffic.days.values.astype(np.float32)
+        details, split = {"flows": last.flows.astype(np.float32), "days": days}, {}
+        if any(each.solved.network.tolls for each in self.game.solved.periods):
+            tolls = self._per_trip([seat_drivers.total_toll for seat_drivers in all_drivers])
+            split = {"time": -last.seats["payoff"] - tolls, "toll": tolls}
         for seat, player in enumerate(self.players):
             if player.meta_strategy.learns:
                 takers = [reading.takers[seat] for reading in readings]
@@ -164,6 +196,7 @@ class CongestionMatch(Match, plays=Congestion):
                 ),
                 "regret": last.seats["regret"],
                 "wins": np.array([seat_drivers.wins / self.round for seat_drivers in all_drivers]),
+                **split,
             },
             curves={
                 name: np.array([each.curves[name] for each in readings]) for name in last.curves
@@ -177,8 +210,8 @@ class CongestionMatch(Match, plays=Congestion):
 
     def _per_trip(self, totals: list[float]) -> Floats:
         """Each seat's total, as a mean over its trips and the rounds."""
-        trips = self._trips / len(totals) * max(self._traffic.round, 1)
-        return np.array([total / trips for total in totals])
+        rounds, seats = max(self._traffic.round, 1), zip(totals, self._arms, strict=True)
+        return np.array([total / (arms.trips * rounds) for total, arms in seats])
 
     def _totals(self, copy: bool = True) -> _Totals:
         state = self._traffic
@@ -186,6 +219,7 @@ class CongestionMatch(Match, plays=Congestion):
             state.round,
             state.total_flows.copy(),
             sum(sorted(seat_drivers.total_cost for seat_drivers in state.all_drivers)),
+            sum(sorted(seat_drivers.total_toll for seat_drivers in state.all_drivers)),
             state.total_highest,
             [np.array(seat_drivers.regrets, copy=copy) for seat_drivers in state.all_drivers],
             [np.array(seat_drivers.plays, copy=copy) for seat_drivers in state.all_drivers],
@@ -204,11 +238,11 @@ class CongestionMatch(Match, plays=Congestion):
         return _Gaps(mean, worst, cost, list(regrets))
 
     def _read(self) -> _Reading:
-        then, now, network = self._windows[0], self._totals(copy=False), self.game.solved.network
+        then, now, network = self._windows[0], self._totals(copy=False), self._period.solved.network
         rounds, all_drivers = now.round - then.round, self._traffic.all_drivers
         flows = (now.flows - then.flows) / rounds
         gap, worst_gap, mean_cost, regrets = self._gaps(then, now)
-        revenue = network.revenue(flows)
+        revenue = (now.toll - then.toll) / rounds
         curves = {
             "nash_gap": gap,
             "worst_gap": worst_gap,
@@ -216,7 +250,7 @@ class CongestionMatch(Match, plays=Congestion):
             "potential": network.costs.potential(flows),
             "mean_cost": mean_cost,
             "mean_time": mean_cost - revenue / self._trips,
-            "revenue": revenue,
+            "revenue": revenue * self._period.demand,
             "max_cost": (now.highest - then.highest) / rounds,
             "estimated": not self._exact,
         }
@@ -228,13 +262,12 @@ class CongestionMatch(Match, plays=Congestion):
         return _Reading(curves, seats, flows, takers)
 
     def _profile(self, then: _Totals, now: _Totals) -> Profile:
-        solved, pairs = self.game.solved, self._arms[0].pair
+        solved, mixes, spites = self._period.solved, [], []
         routes = solved.routes
-        counts = np.diff(routes.pair_bounds)[pairs]
-        own = routes.pair == pairs[:, None]
-        real = np.concatenate([np.arange(padded(count)) < count for count in counts])
-        mixes, spites = [], []
         for player in sorted(self.players, key=lambda each: each.name):
+            pairs = self._arms[player.position].pair
+            counts, own = np.diff(routes.pair_bounds)[pairs], routes.pair == pairs[:, None]
+            real = np.concatenate([np.arange(padded(count)) < count for count in counts])
             plays = now.plays[player.position] - then.plays[player.position]
             mixes.append(np.zeros(own.shape))
             mixes[-1][own] = plays[real] / (now.round - then.round)

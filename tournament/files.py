@@ -96,7 +96,8 @@ def _parse(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > _LARGEST:
             raise InputError(f"a tournament file has up to {_LARGEST:,} bytes")
-        return _lower(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        tables = _lower(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return {k: _lower(v) if isinstance(v, dict) else v for k, v in tables.items()}
     except OSError as error:
         raise InputError(f"can't read it: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -113,7 +114,7 @@ def _lower(table: dict[str, Any], only: Iterable[str] | None = None) -> dict[str
         plain = plain if only is None or plain in only else key
         if plain in lowered:
             raise InputError(f"the key {plain} is given twice")
-        lowered[plain] = _lower(value) if only is None and isinstance(value, dict) else value
+        lowered[plain] = value
     return lowered
 
 

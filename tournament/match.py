@@ -102,6 +102,8 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
         terms = _Terms(rounds=rounds, seed=seed, repetition=repetition, stop_chance=stop_chance)
         self.rounds, seed, repetition = terms.rounds, terms.seed, terms.repetition
         line_up = [entrant(each) for each in entrants]
+        for each in line_up:
+            game.check_spite(each.spite)
         referee, seeds = match_seeds(seed, [each.name for each in line_up], repetition)
         super().__init__(rng=referee)
         self.game, self.checkpoints, self._terms = game, checkpoints(self.rounds), terms

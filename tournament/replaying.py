@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 
-from ..agents import FaultError, MetaStrategy
+from ..agents import FaultError, MetaStrategy, Random
 from ..agents.plugins.plugin import Plugin
 from ..agents.plugins.sources import FileSource
 from ..agents.plugins.submissions import read_submissions, submission_from
@@ -82,6 +82,8 @@ def _rebuild(results: Results, names: Sequence[str]) -> Tournament:
     try:
         game = Match.games()[setup.game].from_table(setup.scenario, folder)
         entrants = [_entrant(results, name) for name in dict.fromkeys(names)]
+        if setup.scenario.get("shares"):  # They name entrants that have no seat in this match.
+            entrants += [Random(name=name) for name in setup.entrants if name not in names]
         schedule = {"self_play": True, "repetitions": game.rotation(), "edges": None}
         return Tournament(game, entrants, **setup.options | schedule)
     except (InputError, KeyError) as error:

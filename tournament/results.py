@@ -21,6 +21,7 @@ from ..scenarios.auction import Trace
 from ..scenarios.compiled import Longs
 from ..scenarios.congestion.facts import NetworkFacts
 from .averages import Measures, averages
+from .days import days
 from .link_flows import link_flows
 from .match import checkpoints
 from .match_log import MatchLog, as_details, plays_in
@@ -52,6 +53,8 @@ class Setup(pydantic.BaseModel):
     notes: tuple[str, ...] = ()
     identities: dict[str, dict[str, str]] = {}
     """Hashes of what play depends on: for each entrant, and under "" for every match."""
+    absent: tuple[str, ...] = ()
+    """The entrants that the scenario gives no part."""
     told: tuple[str, ...] = ()
     """The entrants that are told a network's equilibrium, and need not learn it."""
     submissions: dict[str, tuple[str, str]] = {}
@@ -144,7 +147,7 @@ class Results:
     @property
     def design(self) -> Design:
         options, entrants = self.setup.options, len(self.setup.entrants) - len(self._faults)
-        drawn = len(self._line_ups)
+        drawn, entrants = len(self._line_ups), entrants - len(self.setup.absent)
         if drawn and options.get("edges") is None:
             drawn = possible(entrants, len(self._line_ups[0].names), options["self_play"])
         return Design(
@@ -215,10 +218,20 @@ class Results:
 
         A table that would pass 200,000 rows keeps the links that are busiest at the equilibrium.
         """
-        if not self.setup.network:
-            raise InputError(f"only a network has flows, and this run is of {self.setup.title}")
-        table = link_flows(self.setup.network, len(self._line_ups), self._logs(self._line_ups))
+        table = link_flows(self._network("flows"), len(self._line_ups), self._logs(self._line_ups))
         return self._named(table, self._line_ups)
+
+    @functools.cached_property
+    def days(self) -> pd.DataFrame:
+        """In a network: single rounds at even spaces, as means over each line-up's repetitions."""
+        spacing, rounds = self._network("days").day_spacing, self.setup.options["rounds"]
+        table = days(spacing, rounds, len(self._line_ups), self._logs(self._line_ups))
+        return self._named(table, self._line_ups)
+
+    def _network(self, wanted: str) -> NetworkFacts:
+        if not self.setup.network:
+            raise InputError(f"only a network has {wanted}, and this run is of {self.setup.title}")
+        return self.setup.network
 
     def arm_mixes(self, *line_up: str) -> pd.DataFrame:
         """The share of the rounds so far that each learner of a line-up gave to each arm."""

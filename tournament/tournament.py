@@ -57,7 +57,10 @@ class Tournament:
         self.scenario = scenario
         self.options = Options.of(scenario, options)
         self.entrants = _roster(entrants, self.options)
-        self._seated = scenario.seated(max(1, scenario.seats_for(len(self.entrants))))
+        names = [each.name for each in self.entrants]
+        self._absent = scenario.absent(names)
+        playing = [name for name in names if name not in self._absent]
+        self._seated = scenario.for_roster(playing, self.options.rounds)
         self._settings = {each.name: settings_hash(each, self._seated) for each in self.entrants}
         roster = {each.name: each for each in self.entrants}
         self.plan = Plan.of(scenario, roster, self.options)
@@ -147,7 +150,7 @@ class Tournament:
     def _draw(
         self, out: set[str], count: Callable[[LineUp], int] | None = None
     ) -> dict[LineUp, int]:
-        names = self.plan.roster.keys() - out
+        names = self.plan.roster.keys() - {*out, *self._absent}
         options = self.options
         seats = self.scenario.seats_for(len(names))
         if options.edges is None:
@@ -175,6 +178,7 @@ class Tournament:
             looks=looks,
             rotation=game.rotation(),
             notes=game.notes(),
+            absent=tuple(self._absent),
             told=tuple(each.name for each in entrants if each.is_told_equilibrium),
             identities=self.identities(plan),
             submissions={k: (relative(v.origin, folder), v.stem) for k, v in handed_in.items()},

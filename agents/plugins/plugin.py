@@ -16,6 +16,7 @@ from ..generators import seed_globals
 from ..player import SCOPES
 from ..seat import Seat
 from . import pickling
+from .driving import DrivingFunction
 from .imports import Scope
 from .python_agents import BiddingFunction, ChoosingClass, Driver
 from .sources import FileSource, Source
@@ -69,17 +70,18 @@ class Plugin(Chooser):
         """Run the user's code in this process, afresh."""
         common = {key: getattr(self, key) for key in self.model_fields_set.intersection(COMMON)}
         try:
-            agent, scope = self._find(game, seed)
+            agent, scope, name = self._find(game, seed)
             settings = copy.deepcopy(self.settings)  # It may change them.
             if _is_compiled(agent):
                 with scope.alone():
                     agent = _with_settings(agent, common | settings)
                     game.arm_set(agent.arm_choice(game))
+                    game.check_spite(agent.spite)
                 return agent.model_copy(update={"name": self.name})  # type: ignore[no-any-return]
             if not (
                 _chooses(agent) if inspect.isclass(agent) else game.function and callable(agent)
             ):
-                raise TypeError(f"{self.source.name} is not {_wanted(game.function)}")
+                raise TypeError(f"{self.source.name} is not {_wanted(game)}")
         except BaseException as error:
             if isinstance(error, KeyboardInterrupt) and not HEARTBEAT.folder:
                 raise
@@ -92,25 +94,30 @@ class Plugin(Chooser):
         code = functools.partial(agent, **settings) if settings else agent
         if inspect.isclass(agent):
             return ChoosingClass(**common, code=code)
+        if name and name == game.fleet_function:
+            return DrivingFunction(**common, code=code)
         if game.function == "bid":
             return BiddingFunction(**common, code=code)
         return ChoosingClass(**common, code=functools.partial(Driver, function=code))
 
-    def _find(self, game: Scenario, seed: int) -> tuple[Any, Scope]:
+    def _find(self, game: Scenario, seed: int) -> tuple[Any, Scope, str]:
+        """The agent, its scope, and the name that its author gave it."""
         source = self.source
         key = (source.path, source.digest, game.function) if isinstance(source, FileSource) else ()
         if key in _compiled:
-            return _compiled[key]
+            return *_compiled[key], ""
         seed_globals(seed)
         with (scope := source.scope()).alone():
             agent = source.load(scope)
+        name = name_of(agent, source)
         if isinstance(agent, types.ModuleType):
-            agent = _find_agent(agent, game.function, source.name)
+            name = next((each for each in _functions(game) if hasattr(agent, each)), "")
+            agent = getattr(agent, name) if name else _find_class(agent, game, source.name)
         if _is_compiled(agent):
             SCOPES[agent if inspect.isclass(agent) else type(agent)] = scope.alone
             if key:
                 _compiled[key] = agent, scope
-        return agent, scope
+        return agent, scope, name
 
 
 def refuse_isolated(agent: MetaStrategy) -> None:
@@ -120,6 +127,14 @@ def refuse_isolated(agent: MetaStrategy) -> None:
             f"{agent.name} is isolated, but here its code would run in your own process: "
             "if you trust it, enter it without `isolated`"
         )
+
+
+def name_of(agent: Any, source: Source) -> str:
+    """What a function is called where it was found."""
+    while isinstance(agent, functools.partial):
+        agent = agent.func
+    _, colon, attribute = source.name.rpartition(":")
+    return attribute.rpartition(".")[2] if colon else getattr(agent, "__name__", "")
 
 
 def _is_compiled(agent: Any) -> bool:
@@ -140,15 +155,18 @@ def _chooses(candidate: type) -> bool:
     return all(callable(getattr(candidate, method, None)) for method in ("choose", "learn"))
 
 
-def _wanted(function: str) -> str:
-    either = f"a function {function}(view), or " if function else ""
+def _functions(game: Scenario) -> list[str]:
+    return [name for name in (game.function, game.fleet_function) if name]
+
+
+def _wanted(game: Scenario) -> str:
+    functions = " or ".join(f"{name}(view)" for name in _functions(game))
+    either = f"a function {functions}, or " if functions else ""
     return f"{either}a class with choose() and learn(feedback)"
 
 
-def _find_agent(module: types.ModuleType, function: str, label: str) -> Any:
-    """The module's function for this game or, without one, the one agent class that it defines."""
-    if hasattr(module, function):
-        return getattr(module, function)
+def _find_class(module: types.ModuleType, game: Scenario, label: str) -> Any:
+    """The one agent class that a module defines."""
     classes = [
         each
         for each in dict.fromkeys(filter(inspect.isclass, vars(module).values()))
@@ -160,5 +178,5 @@ def _find_agent(module: types.ModuleType, function: str, label: str) -> Any:
         names = ", ".join(each.__name__ for each in classes)
         raise ImportError(f"{label} has several agents ({names}); name one, as in {label}:Class")
     if not classes:
-        raise ImportError(f"{label} must define {_wanted(function)}")
+        raise ImportError(f"{label} must define {_wanted(game)}")
     return classes[0]

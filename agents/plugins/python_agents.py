@@ -10,7 +10,7 @@ import numpy as np
 
 from ...scenarios.auction import DollarAuction
 from ...scenarios.auction.strategies import read_bid
-from ...scenarios.base import InformationRule
+from ...scenarios.base import Arms, InformationRule
 from ...scenarios.compiled.heartbeat import CALLS, HEARTBEAT
 from ...scenarios.congestion.arms import RouteArms
 from ...scenarios.fleet import Fleet, Hooks
@@ -91,10 +91,12 @@ class ChoosingClass(PythonAgent):
     def connect(self, seat: Seat) -> Hooks:
         fleet, state, rng = seat.fleet, self.learners(seat), np.random.default_rng(seat.seed)
         counts, chosen, heartbeat = fleet.arms.tolist(), fleet.chosen.data, HEARTBEAT.words.data
-        links = seat.arms.links_of if isinstance(seat.arms, RouteArms) else lambda _: ()
-        learners, build = [], state.scoped(self.code)
+        arms, learners, build = seat.arms, [], state.scoped(self.code)
         for index, count in enumerate(counts):
-            view = SeatView(count, fleet.rounds, rng, seat.arms.names_of(index), links(index))
+            if isinstance(arms, RouteArms):
+                view = SeatView(count, fleet.rounds, rng, *arms.of_pair(arms.pair.item(index)))
+            else:
+                view = SeatView(count, fleet.rounds, rng, arms.names_of(index))
             heartbeat[CALLS] += 1
             try:
                 learners.append(build(view))
@@ -116,7 +118,7 @@ class ChoosingClass(PythonAgent):
 
         @state.guarded
         def learn(*_: int) -> int:
-            for learner, feedback in zip(learners, _feedback(fleet, links), strict=True):
+            for learner, feedback in zip(learners, _feedback(fleet, arms), strict=True):
                 heartbeat[CALLS] += 1
                 try:
                     learner.learn(feedback)
@@ -149,11 +151,20 @@ class Driver:
         self.memory: dict[Any, Any] = {}
 
     def choose(self) -> int:
-        arms, rounds, rng, names, links = self.seat
+        arms, rounds, rng, names, links, free_flow = self.seat
         played = len(self.routes)
         return self.function(
             RouteView(
-                arms, names, links, played, rounds, self.history, *self.seen, rng, self.memory
+                arms,
+                names,
+                links,
+                free_flow,
+                played,
+                rounds,
+                self.history,
+                *self.seen,
+                rng,
+                self.memory,
             )
         )
 
@@ -169,7 +180,7 @@ def _members(bits: bytes) -> list[int]:
     return np.flatnonzero(flags).tolist()
 
 
-def _feedback(fleet: Fleet, links: Callable[[int], Any]) -> Iterator[FeedbackView]:
+def _feedback(fleet: Fleet, own_arms: Arms) -> Iterator[FeedbackView]:
     """Each learner's. Those who share a slot share one, which is why it is read-only."""
     outcomes = fleet.outcomes
     stride, seen, bounds = outcomes.stride, outcomes.observations, outcomes.bounds.data
@@ -190,9 +201,10 @@ def _feedback(fleet: Fleet, links: Callable[[int], Any]) -> Iterator[FeedbackVie
                 losses |= dict.fromkeys(arms, seen.loss.item(index))
             rewards.pop(arm, None)
             costs = {}
-            if len(outcomes.links):
+            if len(outcomes.links) and isinstance(own_arms, RouteArms):
                 rewards = {each: min(max(reward, 0.0), 1.0) for each, reward in rewards.items()}
-                costs = {link: outcomes.links.item(link) for link in links(learner)[arm]}
+                links = own_arms.driven(learner, arm, fleet.round).tolist()
+                costs = {link: outcomes.links.item(link) for link in links}
             own = outcomes.payoff.item(slot), outcomes.reward.item(slot)
             made[slot] = FeedbackView(
                 arm, *own, *map(types.MappingProxyType, (rewards, losses, costs))

@@ -121,7 +121,7 @@ def _name(place: str, attribute: str) -> str:
 
 
 def _stem(module: str, attribute: str) -> str:
-    return module if attribute in ("", "bid", "route") else attribute
+    return module if attribute in ("", "bid", "route", "drive") else attribute
 
 
 class FileSource(Source):

@@ -8,9 +8,9 @@ import warnings
 from collections.abc import Iterator
 
 _LARGEST = 5_000_000
-_FUNCTIONS = {"bid", "route"}
+_FUNCTIONS = {"bid", "route", "drive"}
 _METHODS = {"choose", "learners"}
-_MENTION = re.compile(rb"\b(bid|route|choose|learners)\b")
+_MENTION = re.compile(rb"\b(bid|route|drive|choose|learners)\b")
 
 
 def parse(source: str | bytes) -> ast.Module | None:
@@ -35,9 +35,9 @@ class Outline:
     strings: frozenset[str] = frozenset()
     """Its short string literals, among which are the names of the files that it opens."""
     has_function: bool = False
-    """Whether it defines or assigns `bid` or `route`, or seems meant to."""
+    """Whether it defines or assigns `bid`, `route` or `drive`, or seems meant to."""
     borrows_function: bool = False
-    """Whether it imports `bid` or `route`."""
+    """Whether it imports `bid`, `route` or `drive`."""
     classes: frozenset[str] = frozenset()
     """Its classes that have an agent's methods."""
     meta_strategies: frozenset[str] = frozenset()
@@ -67,7 +67,7 @@ def outline(source: bytes) -> Outline:
         imports_late=not set(imports) <= set(top) or bool(names & {"importlib", "pickle"}),
         levels=max((node.level for node in imports if isinstance(node, ast.ImportFrom)), default=0),
         strings=frozenset(text for text in texts if isinstance(text, str) and len(text) < 256),
-        has_function=bool(defined & {*_FUNCTIONS, "Bid", "Route"}),
+        has_function=bool(defined & {*_FUNCTIONS, "Bid", "Route", "Drive"}),
         borrows_function=bool(borrowed & _FUNCTIONS),
         classes=frozenset(
             each.name for each in classes if _METHODS & {getattr(n, "name", "") for n in each.body}

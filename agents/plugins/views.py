@@ -11,7 +11,7 @@ from ...scenarios.auction.trace import profit_of
 from ...scenarios.compiled import Shorts2
 
 
-def _refuse(field: str) -> NoReturn:
+def refuse_setting(field: str) -> NoReturn:
     raise AttributeError(
         f"view.{field} can't be set, as the view is read-only; "
         'keep what you need in its dict, as in view.memory["name"] = value'
@@ -101,7 +101,7 @@ class View(NamedTuple):
     """Mine to fill. It lasts for one match."""
 
     def __setattr__(self, field: str, value: object) -> NoReturn:
-        _refuse(field)
+        refuse_setting(field)
 
     @property
     def started(self) -> bool:
@@ -153,6 +153,8 @@ class RouteView(NamedTuple):
     """Each route's nodes."""
     links: tuple[tuple[int, ...], ...]
     """Each route's links, by their place in the network."""
+    free_flow: tuple[float, ...]
+    """Each route's cost on empty roads."""
     round: int
     """How many rounds of this match are over."""
     rounds: int
@@ -166,7 +168,7 @@ class RouteView(NamedTuple):
     """This driver's to fill. It lasts for one match."""
 
     def __setattr__(self, field: str, value: object) -> NoReturn:
-        _refuse(field)
+        refuse_setting(field)
 
 
 class SeatView(NamedTuple):
@@ -178,7 +180,8 @@ class SeatView(NamedTuple):
     names: tuple[str, ...]
     """The name of each arm."""
     links: tuple[tuple[int, ...], ...] = ()
-    """In a network, each route's links."""
+    free_flow: tuple[float, ...] = ()
+    """In a network, each route's links, and its cost on empty roads."""
 
 
 class FeedbackView(NamedTuple):

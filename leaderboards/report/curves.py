@@ -13,12 +13,11 @@ from ...tournament.match import checkpoints
 from ...tournament.schedule import LineUp, label
 from . import theory
 from .chart import Chart
+from .days import reference_lines
 from .line_charts import Line, lines
-from .styles import DISTINCT, Style
+from .styles import DISTINCT, TOGETHER, Style
 
 _ROUNDS = "Rounds played, T"
-_TOGETHER = Style("#7a68c9")
-"""For what belongs to a whole line-up, and to no entrant."""
 
 
 class Curves:
@@ -62,11 +61,10 @@ class Curves:
     def cost(self, names: Sequence[str], line_up: LineUp | None) -> Chart | None:
         facts = self.setup.network
         measure, title = "mean_cost", "Cost of a trip"
-        if facts and facts.links.tolls:
+        if facts and facts.has_tolls:
             measure, title = "mean_time", "Cost of a trip without its tolls"
         series = self._together(measure, "All drivers", names, line_up)
-        costs = facts.reference_times if facts else {}
-        guides = [Line(name, self._rounds, cost, guide=True) for name, cost in costs.items()]
+        guides = reference_lines(facts, 1, int(self._rounds[-1])) if facts else []
         reading = (
             "A small Nash gap is not a small cost: an equilibrium can cost more than the optimum"
         )
@@ -103,7 +101,7 @@ class Curves:
         groups = [(name, self._styles[name], self._line_ups[name]) for name in names]
         return [
             line
-            for name, style, line_ups in ([(title, _TOGETHER, [line_up])] if line_up else groups)
+            for name, style, line_ups in ([(title, TOGETHER, [line_up])] if line_up else groups)
             for line in self._line(self._shared, measure, name, style, line_ups)
         ]
 

@@ -17,6 +17,7 @@ from ..files import slug
 from . import field, play
 from .chart import FORMATS, Chart
 from .curves import Curves
+from .days import days_chart
 from .maps import Map
 from .styles import DISTINCT, Style
 
@@ -24,8 +25,10 @@ MOST_PAIRED = 200
 """The heatmap's entrants."""
 MOST_LINE_UPS = 2_000
 MOST_SAVED = 30
+_MOST_DAYS, _FEWEST_DAYS = 20_000, 50
+"""The days drawn for all the line-ups together, and for one."""
 _AUCTIONS = ("first-auction", "early-auction", "last-auction")
-NAMES = ("scores", "payoffs", "nash-gap", "regret", "cost", "map", "arms", *_AUCTIONS)
+NAMES = ("scores", "payoffs", "nash-gap", "regret", "cost", "days", "map", "arms", *_AUCTIONS)
 
 
 class Gallery:
@@ -75,6 +78,9 @@ class Gallery:
             names = sorted(set(line_up), key=self.places.__getitem__)
             charts = _over_time(curves, names[:DISTINCT], line_up)
             details = self._results.mean_details(*line_up)
+            if self._setup.network and "days" in details:
+                most = max(_FEWEST_DAYS, _MOST_DAYS // len(line_ups))
+                charts["days"] = days_chart(self._setup.network, details["days"], most)
             if self._map and "flows" in details:
                 charts["map"] = self._map.chart(details["flows"])
             for name in names:

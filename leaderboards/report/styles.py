@@ -56,3 +56,7 @@ def theme(name: Literal["light", "dark"]) -> dict[str, Any]:
         "legend": text | {"orient": "bottom", "titleLimit": 320, "labelLimit": LONGEST_LABEL},
         "title": {"anchor": "start", "color": ink, "subtitleColor": ink, "offset": 12},
     }
+
+
+TOGETHER = Style("#7a68c9")
+"""For what belongs to a whole line-up, and to no entrant."""

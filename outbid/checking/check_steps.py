@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from ..agents import Fault, FaultError, MetaStrategy
 from ..agents.plugins.installed import is_installed
-from ..agents.plugins.plugin import Plugin
+from ..agents.plugins.plugin import Plugin, name_of
 from ..agents.plugins.python_agents import Driver, PythonAgent
 from ..scenarios import Scenario
 from ..scenarios.compiled.heartbeat import CALLS, HEARTBEAT
@@ -80,8 +80,8 @@ class Steps:
             yield agent
 
     def functions(self) -> set[str]:
-        """Which of `bid` and `route` it stands for. A class stands for both."""
-        both, source = {"bid", "route"}, self.plugin.source
+        """Which of `bid`, `route` and `drive` it stands for. A class stands for all."""
+        every, source = {"bid", "route", "drive"}, self.plugin.source
         # The fault of an agent that can't be loaded is explained when it comes to play.
         with (
             contextlib.suppress(BaseException),
@@ -89,10 +89,10 @@ class Steps:
             (scope := source.scope()).alone(),
         ):
             if isinstance(agent := source.load(scope), types.ModuleType):
-                return both.intersection(vars(agent)) or both
+                return every.intersection(vars(agent)) or every
             if not inspect.isclass(agent):
-                return both & {getattr(agent, "__name__", "")} or {"bid"}
-        return both
+                return every & {name_of(agent, source)} or {"bid"}
+        return every
 
     def _play(self, agent: MetaStrategy, planned: CheckMatch) -> Play:
         game, line_up = self.game, [agent, *[planned.entrant()] * (self.game.seats_for(2) - 1)]

@@ -33,7 +33,7 @@ def check(
         agent: A file, "file.py:Class", a folder or a .zip of submissions, a function, a class or
             an entrant.
         game: A scenario, a tournament file or a preset. Without one, `bid` plays the default
-            auction, `route` a small network, and a class both.
+            auction, `route` or `drive` a small network, and a class both.
         move_timeout: Seconds for one call, in place of the tournament's.
         trust_submissions: Whether submissions run without the sandbox.
 

@@ -52,7 +52,7 @@ class Examination:
         for each in self._games:
             # An auction's arms rule a network out.
             with contextlib.suppress(InputError):
-                if each.game.function in functions:
+                if functions & {each.game.function, each.game.fleet_function}:
                     self._plugin.identity(each.game)
                     suited.append(each)
         return suited or self._games[:1]

@@ -12,6 +12,7 @@ import typer
 class Template(enum.StrEnum):
     BID = "bid"
     ROUTE = "route"
+    DRIVE = "drive"
     CLASS = "class"
     COMPILED = "compiled"
     AUCTION = "auction"
@@ -19,7 +20,7 @@ class Template(enum.StrEnum):
 
 
 _SUFFIXES = {"agent": ".py", "tournament": ".toml"}
-_TEMPLATES = {"agent": list(Template)[:4], "tournament": list(Template)[4:]}
+_TEMPLATES = {"agent": list(Template)[:5], "tournament": list(Template)[5:]}
 
 
 def new(
@@ -33,8 +34,8 @@ def new(
         Template | None,
         typer.Option(
             case_sensitive=False,
-            help="An agent is a bid function (the default), a route function, a class or compiled. "
-            "A tournament is in an auction (the default) or a network.",
+            help="An agent is a bid function (the default), a route or drive function, a class or "
+            "compiled. A tournament is in an auction (the default) or a network.",
         ),
     ] = None,
 ) -> None:

@@ -147,7 +147,7 @@ def _solve_network(game: "Congestion") -> tuple[dict[str, Any], list[str]]:
     if network.within_zones:
         lines.append(f"{network.within_zones:,.10g} more trips stay within one zone, on no link.")
     lines += network.remarks
-    tolled = network.tolls is not None
+    tolled = bool(network.tolls)
     measure = "time" if tolled else "cost"
     tolls = ["Toll of a trip", "Revenue"] * tolled
     totals = [["", f"{measure.title()} of a trip", f"Total {measure}", *tolls, "Relative gap"]]

@@ -81,11 +81,12 @@ def read_square(path: Path, names: Sequence[str], most: int) -> Table | None:
         same = sorted(map(_label, labels)) == sorted(_label(row[0]) for _, row in rows)
         if not same or any(any(row[size + 1 :]) for row in [header, *(row for _, row in rows)]):
             continue
+        totals = _TOTALS & {labels[-1].casefold()} & {rows[-1][1][0].casefold()}
         cells = [
             (line, row[0], label, cell)
             for line, row in rows
             for label, cell in zip(labels, row[1:], strict=False)
-            if cell.strip("-") and _TOTALS.isdisjoint((row[0].casefold(), label.casefold()))
+            if cell.strip("-") and totals.isdisjoint((row[0].casefold(), label.casefold()))
         ]
         check_size(len(cells), most, "cells", path)
         columns = {name: [cell[at] for cell in cells] for at, name in enumerate(names, 1)}

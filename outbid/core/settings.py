@@ -20,6 +20,7 @@ def _not_a_switch(value: Any) -> Any:
 Whole = Annotated[int, pydantic.BeforeValidator(_not_a_switch)]
 Real = Annotated[float, pydantic.BeforeValidator(_not_a_switch)]
 Share = Annotated[Real, pydantic.Field(ge=0, le=1)]
+Spite = Annotated[Real, pydantic.Field(ge=-1, le=1)]
 Positive = Annotated[Real, pydantic.Field(gt=0)]
 
 

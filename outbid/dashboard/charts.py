@@ -6,6 +6,7 @@ import functools
 import numpy as np
 
 from ..leaderboards.report import Chart, Line, lines
+from ..leaderboards.report.days import reference_lines
 from ..leaderboards.report.maps import Map
 from ..leaderboards.report.play import auction
 from ..leaderboards.report.specs import columns, labels, numbers, quantity
@@ -53,15 +54,15 @@ def charts(history: History, game: Scenario, picture: NetworkPicture | None) -> 
         return [dataclasses.replace(bids, title="Bids in the last auction"), gap, *arms, payoff]
     if picture is None or history.flows is None:
         return [gap, *arms, payoff]
-    facts, ends = picture.facts, [1, history.round]
+    facts = picture.facts
     loads = picture.map.chart(history.flows)
     reading = loads.reading.replace("the last tenth of play", "the last round")
     cost = over_time(
         [
             Line("Played", rounds, [each.mean_time for each in points], style=Style(GREY)),
-            *(Line(name, ends, time, guide=True) for name, time in facts.reference_times.items()),
+            *reference_lines(facts, 1, history.round),
         ],
-        title="Cost of a trip" + " without its tolls" * bool(facts.links.tolls),
+        title="Cost of a trip" + " without its tolls" * facts.has_tolls,
         reading="The mean over all drivers, in recent rounds.",
         y="Cost per trip",
     )

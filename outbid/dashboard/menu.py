@@ -45,10 +45,14 @@ class Menu:
         for each in [*map(entrant, agents), *file.entrants]:
             if offered.setdefault(each.name, each).describe() != each.describe():
                 raise InputError(f"two entrants are named {each.name!r}; give each its own name")
-        seats = file.scenario.seats_for(len(offered) or 2)
+        absent = file.scenario.absent(list(offered))
+        names = [name for name in offered if name not in absent]
+        offered = {name: offered[name] for name in (*names, *absent)}
+        seats = file.scenario.seats_for(len(names) or 2)
         if seats > MOST_SEATS:
             raise InputError(f"{source}: the dashboard seats up to {MOST_SEATS}, not {seats:,}")
-        game = file.scenario.seated(seats)
+        game = file.scenario.for_roster(names, Options.of(file.scenario, file.options).rounds)
+        game = game.seated(seats)
         for name in BUILT_INS:
             with contextlib.suppress(InputError):  # It needs a setting, or plays another game.
                 (built_in := entrant(name)).identity(game)
@@ -61,7 +65,9 @@ class Menu:
         for seat, name in zip(range(1, self.seats + 1), itertools.cycle(names)):
             choice = {"type": "Select", "label": f"Agent {seat}", "value": name, "values": names}
             fields[f"agent_{seat}"] = choice
-            fields[f"spite_{seat}"] = _text(f"Spite {seat} (0 to 1, or blank for its own)", None)
+            fields[f"spite_{seat}"] = _text(
+                f"Spite {seat} ({game.least_spite:g} to 1, or blank for its own)", None
+            )
         fields |= {key: _text(label, getattr(game, key)) for key, label in game.panel().items()}
         return fields | {
             "rounds": _text("Rounds in the match", self.options.rounds),

@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from ..agents import MetaStrategy
-from ..core.settings import Settings, Share
+from ..core.settings import Settings, Share, Spite
 from ..scenarios import InputError, Scenario
 from ..tournament.match import Match, Rounds
 from .matches import Outsider
@@ -25,7 +25,7 @@ class Terms(Settings):
 
     rounds: Rounds | None = None
     stop_chance: Share = 0.0
-    spite: Share | tuple[Share, ...] = 0.0
+    spite: Spite | tuple[Spite, ...] = 0.0
     render_mode: Literal["ansi", "human"] | None = None
 
 
@@ -49,6 +49,7 @@ class Episodes(Generic[Played]):
         spites = terms.spite if isinstance(terms.spite, tuple) else [terms.spite] * len(names)
         if len(spites) != len(names):
             raise InputError(f"spite must be one number, or one for each of {len(names)} seats")
+        game.check_spite(min(spites))
         outsiders = [Outsider(name=n, spite=s) for n, s in zip(names, spites, strict=True)]
         self.rounds = terms.rounds or game.rounds
         self._model, self._game, self._terms = model, game, terms

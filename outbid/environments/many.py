@@ -98,6 +98,8 @@ class NetworkEnv(ParallelEnv):  # type: ignore[misc]
     def __init__(self, game: Congestion | None = None, **terms: Any) -> None:
         self.game, given = Congestion() if game is None else game, Terms(**terms)
         checked(self.game, Congestion)
+        if self.game.shares:
+            raise InputError("every driver here is yours, so leave out `shares`")
         self.render_mode, seats = given.render_mode, self.game.seats_for(1)
         self._counts = np.tile(self.game.arm_set().counts, seats)
         if (drivers := len(self._counts)) > MOST_AGENTS:
@@ -126,6 +128,11 @@ class NetworkEnv(ParallelEnv):  # type: ignore[misc]
         """The nodes of each route that a driver may take."""
         arms = self.game.arm_set()
         return arms.names_of(self._drivers[agent] % len(arms.counts))
+
+    def free_flow(self, agent: str) -> tuple[float, ...]:
+        """The cost of each of those routes on empty roads."""
+        arms = self.game.arm_set()
+        return arms.of_pair(arms.pair.item(self._drivers[agent] % len(arms.counts))).free_flow
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[Any, Any]:
         self._episodes.begin(seed)

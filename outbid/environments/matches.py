@@ -14,7 +14,6 @@ from ..scenarios.auction.play import series
 from ..scenarios.auction.play.outcome_table import UTILITY
 from ..scenarios.base import InformationRule
 from ..scenarios.compiled import Floats, Record, inline
-from ..scenarios.congestion.play import traffic
 from ..tournament.auction_match import AuctionMatch
 from ..tournament.congestion_match import CongestionMatch
 from .observations import ROUND, TAKEN, Bidding, bidding, driving_sizes
@@ -131,8 +130,7 @@ class OpenNetwork(CongestionMatch):
         self._collected = [0.0] * len(line_up)
 
     def drive(self) -> None:
-        if (status := traffic.play(self._traffic, self.round + 1)) != traffic.DONE:
-            raise self.players[status].failure()
+        self._drive(self.round + 1)
         self.round += 1
 
     def observe(self, seat: int) -> tuple[NDArray[np.float32], Floats]:
@@ -148,14 +146,14 @@ class OpenNetwork(CongestionMatch):
             seen.put(flags, 1)
             seen.put(losses, told.observations.loss)
             if links:
-                seen[:, -links:] = np.append(self._traffic.link_costs, 0)[self._links]
+                seen[:, -links:] = np.append(self._traffic.link_costs, 0)[self._links()]
         return seen.take(slots, axis=0), (-told.loss).take(slots)
 
     def collect(self, seat: int) -> float:
         """A seat's utility per trip since it was last collected."""
         total, earlier = -self._traffic.all_drivers[seat].total_loss, self._collected[seat]
         self._collected[seat] = total
-        return (total - earlier) * len(self.players) / self._trips
+        return (total - earlier) / self._arms[seat].trips
 
     @functools.cached_property
     def _cells(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -168,14 +166,14 @@ class OpenNetwork(CongestionMatch):
         first = (rows + routes - bounds[:-1]).repeat(np.diff(bounds))
         return rows + arms.rank, first + np.arange(bounds[-1])
 
-    @functools.cached_property
     def _links(self) -> NDArray[np.intp]:
-        """Each route's links, padded with -1."""
-        table, longest = self.game.solved.table, driving_sizes(self.game)[1]
-        real = np.arange(longest) < np.diff(table.route_bounds)[:, None]
-        links = np.full(real.shape, -1)
-        links[real] = table.links
-        return links
+        """Each route's links as it is driven now, padded with -1."""
+        solved, longest = self._period.solved, driving_sizes(self.game)[1]
+        if (key := ("padded links", longest)) not in solved.shared:
+            real = np.arange(longest) < np.diff(solved.routes.route_bounds)[:, None]
+            solved.shared[key] = np.full(real.shape, -1)
+            solved.shared[key][real] = solved.routes.links
+        return solved.shared[key]  # type: ignore[no-any-return]
 
     def narrate(self) -> list[str]:
         return [f"Round {self.round:,}", *(super().narrate() if self.round else [])]

@@ -45,7 +45,8 @@ def driving_sizes(game: Congestion) -> tuple[int, int]:
     if "observed" not in solved.shared:
         routes = solved.routes
         most = int(np.diff(routes.pair_bounds).max())
-        solved.shared["observed"] = most, int(np.diff(solved.table.route_bounds).max())
+        driven = (np.diff(each.solved.routes.route_bounds).max() for each in solved.periods)
+        solved.shared["observed"] = most, int(max(driven))
     most, longest = solved.shared["observed"]
     return most, longest * (game.feedback == "links")
 
@@ -86,6 +87,6 @@ def observe(view: View | RouteView, game: DollarAuction | Congestion) -> Any:
         seen[ROUND], seen[TAKEN + taken] = view.round, 1
         for route in view.costs if game.feedback == "full" else [taken]:
             seen[TAKEN + routes + route] = view.costs[route]
-        for place, link in enumerate(view.links[taken] if links else (), TAKEN + 2 * routes):
-            seen[place] = view.link_costs[link]
+        for place, cost in enumerate(view.link_costs.values() if links else (), TAKEN + 2 * routes):
+            seen[place] = cost
     return seen

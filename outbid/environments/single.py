@@ -47,8 +47,10 @@ class VersusEnv(gymnasium.Env[Any, Any]):
         if seats != game.seats_for(seats):
             others = game.seats_for(seats) - 1
             raise InputError(f"rivals: the game has seats for {others}, not {len(listed)}")
-        self.game, self.render_mode = game.seated(seats), given.render_mode
-        line_up = [entrant(each) for each in listed]
+        line_up, self.render_mode = [entrant(each) for each in listed], given.render_mode
+        names = [name, *(each.name for each in line_up)]
+        game.absent(names)  # It refuses shares that don't fit these names.
+        self.game = game.for_roster(names, given.rounds or game.rounds)
         for each in line_up:
             refuse_isolated(each)
             each.identity(self.game)  # It refuses a game that it can't play.

@@ -3,6 +3,7 @@
 import itertools
 import math
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
@@ -12,8 +13,9 @@ from ..agents import entrant
 from ..agents.plugins.plugin import RESERVED, Plugin
 from ..core.errors import at, unknown
 from ..core.settings import plain_key
-from ..scenarios import InputError, Scenario
+from ..scenarios import Congestion, InputError, Scenario
 from ..scenarios.congestion.game import NETWORK_SETTINGS
+from ..scenarios.congestion.shares import with_shares
 from ..tournament import Results, Tournament
 from ..tournament.options import Options
 
@@ -23,7 +25,7 @@ MOST_POINTS = 1_000
 class Axis(NamedTuple):
     name: str
     """As the user wrote it."""
-    owner: Literal["tournament", "scenario", "entrant"]
+    owner: Literal["tournament", "scenario", "share", "entrant"]
     key: str
     values: list[Any]
     entrant: str = ""
@@ -63,6 +65,11 @@ def _axis(base: Tournament, name: str, values: list[Any]) -> Axis:
         return Axis(name, "tournament", plain, values)
     if owner.lower() in ("", scenario.table) and plain in type(scenario).model_fields:
         return Axis(name, "scenario", plain, values)
+    shared = re.fullmatch(rf"(?:{scenario.table}\.)?shares?\.(.+)", name, re.IGNORECASE)
+    if shared and isinstance(scenario, Congestion) and owner not in roster:
+        if shared[1] not in roster:
+            raise InputError(f"{name}: {unknown('entrant', shared[1], roster)}")
+        return Axis(name, "share", shared[1], values)
     if owner in roster:
         if plain in ("agent", "name") or not key.isidentifier():
             raise InputError(f"{name}: {key!r} is not a setting that can be swept")
@@ -101,7 +108,12 @@ def points(base: Tournament, swept: list[Axis]) -> list[Point]:
         for axis, value in zip(swept, values, strict=True):
             changes.setdefault((axis.owner, axis.entrant), {})[axis.key] = value
         with at(describe(labels)):
-            scenario = _scenario(scenarios, changes.get(("scenario", ""), {}))
+            rules = changes.get(("scenario", ""), {})
+            if (shares := changes.get(("share", ""))) and isinstance(base.scenario, Congestion):
+                names = list(base.plan.roster)
+                rules["shares"] = with_shares(base.scenario.shares or {}, names, shares)
+                rules["seats"] = "all"
+            scenario = _scenario(scenarios, rules)
             roster = [
                 entrant(each, **own) if (own := changes.get(("entrant", each.name))) else each
                 for each in base.entrants
@@ -133,7 +145,9 @@ def try_own_settings(
         if isinstance(agent, Plugin) and axis.key in agent.settings:
             brief = {"rounds": 1, "repetitions": first.scenario.rotation(), "self_play": True}
             options = first.options.model_dump(exclude={"edges"}) | brief
-            trial = Tournament(first.scenario, [agent], **options)
+            trial = Tournament(
+                first.scenario.seated(first.scenario.seats_for(1)), [agent], **options
+            )
             for message in play(trial).faults["message"]:
                 if repr(axis.key) in message:
                     raise InputError(f"{axis.name}: {message}")

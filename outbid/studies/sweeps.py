@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..leaderboards import Leaderboard, sheets
 from ..leaderboards.report import Chart, Line, heatmap, lines
-from ..leaderboards.report.styles import DISTINCT
+from ..leaderboards.report.styles import DISTINCT, TOGETHER
 from ..leaderboards.sheets import Column, Sheet
 from ..leaderboards.study import Study
 from ..tournament import Results, Tournament, load
@@ -66,6 +66,7 @@ class Sweep(Study):
     Attributes:
         table: A row for each value and entrant: the settings, then `entrant`, `score`, its `low`
             and `high` bounds at 95%, `utility`, `regret`, `win_rate`, `status`, and the `run`.
+            A network's rows also have all drivers' last `mean_cost`, `mean_time` and `revenue`.
         played: How many matches were not yet stored.
     """
 
@@ -108,6 +109,7 @@ class Sweep(Study):
         """As many entrants as a chart can tell apart: those that are swept, and then the best."""
         means = self.table.groupby("entrant")["score"].mean().sort_values(ascending=False)
         swept = [axis.entrant for axis in self._axes if axis.entrant]
+        swept += [axis.key for axis in self._axes if axis.owner == "share"]
         return list(dict.fromkeys([*swept, *means.index]))[:DISTINCT]
 
     @property
@@ -125,6 +127,7 @@ class Sweep(Study):
                 sheets.names(table),
                 sheets.numbers("Score", table["score"]),
                 sheets.intervals(table["low"], table["high"]),
+                *(sheets.numbers("All drivers' time", table[c]) for c in {"mean_time"} & {*table}),
             ]
         ]
 
@@ -139,7 +142,8 @@ class Sweep(Study):
             return {f"sweep-{n}": self._grid(name) for n, name in enumerate(self._leading, 1)}
         (axis,) = self._axes
         if all(type(each) in (int, float) for each in axis.values):
-            return {"sweep": self._lines(axis)}
+            traffic = {"sweep-time": self._times(axis)} if "mean_time" in self.table else {}
+            return {"sweep": self._lines(axis)} | traffic
         scores = self.table.pivot(index="entrant", columns=axis.name, values="score")
         scores = scores.reindex(index=self._leading, columns=list(map(grid.label, axis.values)))
         return {"sweep": self._heatmap(scores, self.heading[0], axis.name, "Entrant")}
@@ -157,6 +161,16 @@ class Sweep(Study):
             y=f"Mean {self._unit}",
             reading=f"{self.heading[1]}. Bands are 95% intervals.",
             log_x=0 < 100 * min(axis.values) <= max(axis.values),
+        )
+
+    def _times(self, axis: grid.Axis) -> Chart:
+        times = self.table.groupby(axis.name)["mean_time"].first()
+        return lines(
+            [Line("All drivers", times.index, times, style=TOGETHER)],
+            title=f"Cost of a trip without its tolls, by {axis.name}",
+            x=axis.name,
+            y="Cost per trip (network's units)",
+            reading=f"{self.heading[1]}. Each point is of the last tenth of play.",
         )
 
     def _grid(self, entrant: str) -> Chart:
@@ -181,5 +195,8 @@ def _rows(board: Leaderboard, labels: dict[str, Any]) -> pd.DataFrame:
         table[name] = board.scores[name].table["mean"]
     table["status"] = table["score"].notna().map({True: "ranked", False: "unplayed"})
     table.loc[names.isin(board.faults["entrant"]), "status"] = "disqualified"
+    if board.results.setup.network and board.line_ups:
+        ends = board.results.convergence.dropna(subset="mean_cost").groupby("lineup").last()
+        table = table.assign(**{k: ends[k].mean() for k in ("mean_cost", "mean_time", "revenue")})
     table = table.reset_index().assign(run=board.results.run)
     return pd.DataFrame(labels, table.index).join(table)

@@ -85,6 +85,14 @@ def add_to(values: Floats, arms: Bits, amount: float) -> None:
 
 
 @inline
+def move_toward(values: Floats, arms: Bits, target: float, share: float) -> None:
+    """Move each arm of a set a share of the way to a target."""
+    for at in range(0, len(values), LANES):
+        old = load(values, at)
+        store(values, at, where(arms, at, old + share * (target - old), old))
+
+
+@inline
 def blend(result: Floats, a: float, first: Floats, b: float, second: Floats) -> None:
     """result = a × first + b × second."""
     for at in range(0, len(result), LANES):

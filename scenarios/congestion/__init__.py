@@ -1,6 +1,7 @@
 """Congestion games on networks."""
 
 from .costs import Costs
+from .events import Event
 from .game import Congestion
 from .measures.profiles import assess_profile, rosenthal
 from .network import Network, Routes
@@ -11,6 +12,7 @@ __all__ = [
     "Assignment",
     "Congestion",
     "Costs",
+    "Event",
     "Network",
     "Routes",
     "assess_profile",

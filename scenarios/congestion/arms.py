@@ -2,16 +2,24 @@
 
 import dataclasses
 import functools
+from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..base import EvenExploration, blind
-from ..compiled import Ints
+from ..compiled import Floats, Ints
 from .solved_network import SolvedNetwork
 
-_Description = tuple[tuple[str, ...], tuple[tuple[int, ...], ...]]
-"""The names of a pair's routes, and their links."""
+
+class PairRoutes(NamedTuple):
+    """The routes of one pair, for an agent in Python."""
+
+    names: tuple[str, ...]
+    links: tuple[tuple[int, ...], ...]
+    """By their place in the network."""
+    free_flow: tuple[float, ...]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -30,23 +38,31 @@ def _label(place: int, listed: bool) -> str:
 
 
 class RouteArms:
-    """Every seat has the same drivers: `drivers[pair]` for each pair, in the pairs' order.
+    """A seat has `drivers[pair]` drivers for each pair, in the pairs' order.
 
     A *slot* is a route that this seat's drivers may take.
     """
 
     def __init__(
-        self, solved: SolvedNetwork, allowed: NDArray[np.bool_], drivers: Ints, full_feedback: bool
+        self,
+        solved: SolvedNetwork,
+        allowed: NDArray[np.bool_],
+        drivers: Ints,
+        share: Fraction,
+        full_feedback: bool,
     ) -> None:
         routes = solved.routes
         self.solved, self.drivers, self.full_feedback = solved, drivers, full_feedback
+        self.weight = solved.network.demand * share.numerator / (1.0 * drivers * share.denominator)
+        """The demand that each driver of a pair carries."""
+        self.trips = float(solved.network.demand.sum()) * share.numerator / share.denominator
         self.route = np.flatnonzero(allowed).astype(np.int32)
         """Each slot's route."""
         self.slot_bounds = np.searchsorted(self.route, routes.pair_bounds).astype(np.int32)
         self.sizes = np.diff(self.slot_bounds)
         listed = solved.network.allowed is not None
         self.names = tuple(_label(place + 1, listed) for place in range(self.sizes.max()))
-        self._descriptions: dict[int, _Description] = {}
+        self._descriptions: dict[int, PairRoutes] = {}
 
     @functools.cached_property
     def pair(self) -> Ints:
@@ -62,24 +78,35 @@ class RouteArms:
         """Each slot's place among those of its pair: the arm that it is."""
         return np.arange(len(self.route)) - self.slot_bounds[:-1].repeat(self.sizes)
 
+    @functools.cached_property
+    def free_flow(self) -> Floats:
+        """A row for each pair, with its routes' costs on empty roads and then infinities."""
+        routes, costs = self.solved.routes, np.full((len(self.sizes), len(self.names)), np.inf)
+        empty = routes.sums(self.solved.network.costs.at(0.0))
+        costs[routes.pair[self.route], self.rank] = empty[self.route]
+        return costs
+
     def identity(self) -> str:
         return ""
 
     def names_of(self, learner: int) -> tuple[str, ...]:
-        return self._described(learner)[0]
+        return self.of_pair(self.pair.item(learner)).names
 
-    def links_of(self, learner: int) -> tuple[tuple[int, ...], ...]:
-        """The links of each of a driver's routes, by their place in the network."""
-        return self._described(learner)[1]
-
-    def _described(self, learner: int) -> _Description:
-        """Kept for each pair, since every match with a Python agent asks for them all."""
-        pair, solved = self.pair.item(learner), self.solved
+    def of_pair(self, pair: int) -> PairRoutes:
+        """It is kept, since every match with a Python agent asks for them all."""
         if pair not in self._descriptions:
             routes = self.route[self.slot_bounds[pair] : self.slot_bounds[pair + 1]].tolist()
-            links = tuple(tuple(solved.routes[route].tolist()) for route in routes)
-            self._descriptions[pair] = tuple(map(solved.route_name, routes)), links
+            self._descriptions[pair] = PairRoutes(
+                tuple(map(self.solved.route_name, routes)),
+                tuple(tuple(self.solved.routes[route].tolist()) for route in routes),
+                tuple(self.free_flow[pair, : len(routes)].tolist()),
+            )
         return self._descriptions[pair]
+
+    def driven(self, learner: int, arm: int, played: int) -> Ints:
+        """The links of a driver's route in a round, with any detour."""
+        route = self.route.item(self.slot_bounds.item(self.pair.item(learner)) + arm)
+        return self.solved.period_of(played).solved.routes[route]
 
     def exploration(self, spiteful: bool = False) -> EvenExploration:
         alone = blind(self.counts)

@@ -53,6 +53,11 @@ class CostTable(Record):
         return float(slope / self.capacity[link])
 
 
+NO_LINKS = CostTable(
+    constant=np.zeros(0), capacity=np.zeros(0), coefficient=np.zeros((0, 1)), power=np.zeros((0, 1))
+)
+
+
 @kernel
 def _costs_at(table: CostTable, flows: Floats, costs: Floats) -> None:
     for link in range(len(flows)):
@@ -119,6 +124,14 @@ class Costs:
         """Beckmann's objective, the paper's Φ: the sum of the costs' integrals up to the flows."""
         mean_cost = dataclasses.replace(self, coefficient=self.coefficient / (1 + self.power))
         return float((mean_cost.at(flows) * flows).sum())
+
+    def plus(self, constant: Floats | float, coefficient: Floats2 | float = 0.0) -> "Costs":
+        """These costs with more of each term, or less. Rounding takes none below 0."""
+        return dataclasses.replace(
+            self,
+            constant=(self.constant + constant).clip(min=0),
+            coefficient=(self.coefficient + coefficient).clip(min=0),
+        )
 
     def marginal(self) -> "Costs":
         """What one more trip costs everyone. Their equilibrium is the system optimum."""

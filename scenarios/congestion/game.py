@@ -1,8 +1,8 @@
 """A congestion game as a scenario."""
 
-import dataclasses
 import os
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
@@ -14,11 +14,15 @@ from ...core.settings import Real, Share, Whole, relative
 from ..base import CheckSetup, Scenario
 from ..compiled import Ints
 from .arms import Detour, RouteArms
-from .facts import LinkFacts, NetworkFacts, NetworkMap, toll_columns
+from .events import Event, read_events
+from .facts import NetworkFacts, facts_of, toll_columns
 from .network import Network
+from .notes import notes_on
+from .play.days import day_spacing
 from .readers import read_network
 from .readers.reading import gmns_links
 from .readers.routes import MOST_ROUTES, read_routes
+from .shares import check_roster, parts, read_shares
 from .solved_network import SolvedNetwork
 from .solver.assignment import Assignment
 
@@ -45,6 +49,10 @@ def _check_seats(seats: Any) -> int | str:
     return seats
 
 
+def _in_lower_case(word: Any) -> Any:
+    return word.strip().lower() if isinstance(word, str) else word
+
+
 def _is_path(given: Path) -> bool:
     """Or else it is the name of something built in."""
     return bool(given.suffix or gmns_links(given))
@@ -64,6 +72,8 @@ class Congestion(Scenario):
     table: ClassVar[str] = "congestion"
     unit: ClassVar[str] = "payoff per trip (minus its cost)"
     function: ClassVar[str] = "route"
+    fleet_function: ClassVar[str] = "drive"
+    least_spite: ClassVar[float] = -1.0
     rounds: ClassVar[int] = 5_000
     repetitions: ClassVar[int] = 5
 
@@ -79,12 +89,29 @@ class Congestion(Scenario):
     noise: Share = 0.0
     """The chance that a driver strays, onto any of its routes."""
     seats: Annotated[int | Literal["all"], pydantic.PlainValidator(_check_seats)] = 2
+    shares: Annotated[dict[str, float] | None, pydantic.BeforeValidator(read_shares)] = None
+    """Each entrant's part of the demand. Those that it leaves out split the rest."""
+    tolls: Annotated[Literal["marginal"] | None, pydantic.BeforeValidator(_in_lower_case)] = None
+    events: Annotated[tuple[Event, ...], pydantic.BeforeValidator(read_events)] = ()
     toll_factor: Annotated[Real, pydantic.Field(ge=0)] = 0.0
     distance_factor: Annotated[Real, pydantic.Field(ge=0)] = 0.0
     first_through_node: Annotated[Whole, pydantic.Field(ge=0)] | None = None
     """No route passes through a node with a lower number."""
 
+    _read: Network = pydantic.PrivateAttr()
+    """The network before marginal tolls."""
     _solved: SolvedNetwork = pydantic.PrivateAttr()
+    _parts: tuple[Fraction, ...] = ()
+    """The seats' shares, from the seat whose view this is. Without them, all are equal."""
+    _rounds: int | None = None
+    """The matches' length, once a tournament has set it."""
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _shares_seat_all(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if given.get("shares") and _check_seats(given.setdefault("seats", "all")) != "all":
+            raise ValueError('shares divide one match among all the entrants; set seats = "all"')
+        return given
 
     def model_post_init(self, context: Any) -> None:
         network, factors = self.network, (self.toll_factor, self.distance_factor)
@@ -96,7 +123,8 @@ class Congestion(Scenario):
         if isinstance(route_set, Path) and network.allowed is not None:
             raise InputError(f"{route_set}: a game of resources has its own routes")
         listed = read_routes(route_set, network) if isinstance(route_set, Path) else route_set
-        self._solved = SolvedNetwork(network, listed, self.routes)
+        self._read, network = network, network.with_marginal_tolls() if self.tolls else network
+        self._solved = SolvedNetwork(network, listed, self.routes, self.events)
 
     @classmethod
     def from_table(cls, table: dict[str, Any], folder: Path) -> Self:
@@ -110,12 +138,19 @@ class Congestion(Scenario):
 
     def changed(self, **changes: Any) -> Self:
         """If the network is the same, nothing is read or solved again."""
-        if not NETWORK_SETTINGS.isdisjoint(changes):
-            return super().changed(**changes)
-        checked = type(self)(network=self._solved.network, **changes)
-        game = self.model_copy(update={key: getattr(checked, key) for key in changes})
-        route_set = (checked if "route_set" in changes else self)._solved.route_set
-        game._solved = self._solved.with_routes(route_set, game.routes)
+        if NETWORK_SETTINGS.isdisjoint(changes):
+            kept = (NETWORK_SETTINGS | {"route_set"}) - changes.keys()
+            given = {key: getattr(self, key) for key in self.model_fields_set}
+            rules = {key: value for key, value in given.items() if key not in kept}
+            game = type(self)(network=self._read, **rules | changes)
+            files = {key: given[key] for key in given.keys() & kept}
+            game = game.model_copy(update={"network": self.network} | files)
+            route_set = (self if "route_set" in kept else game)._solved.route_set
+            solved = SolvedNetwork(game._solved.network, route_set, game.routes, game.events)
+            game._solved = solved.reusing(self._solved)
+        else:
+            game = super().changed(**changes)
+        game._parts = self._parts if game.seats == self.seats else ()
         return game
 
     @property
@@ -150,20 +185,55 @@ class Congestion(Scenario):
                 "target": [network.nodes[node] for node in network.heads],
                 "flow": flows,
                 "cost": (costs := network.costs.at(flows)),
-                **toll_columns(flows, costs, network.tolls),
+                **(toll_columns(flows, costs, network.tolls.at(flows)) if network.tolls else {}),
                 "optimal_flow": self.optimum.link_flows,
             }
         )
 
     def title(self) -> str:
         noise = f", noise {self.noise:g}" * bool(self.noise)
-        return f"Congestion on {self._solved.network.name}, {self.feedback} feedback{noise}"
+        rules = f"{self.feedback} feedback{noise}{', marginal tolls' * bool(self.tolls)}"
+        return f"Congestion on {self._solved.network.name}, {rules}"
 
     def seats_for(self, entrants: int) -> int:
         return entrants if self.seats == "all" else self.seats
 
     def seated(self, seats: int) -> Self:
-        return self.model_copy(update={"seats": seats})
+        game = self.model_copy(update={"seats": seats, "shares": None})
+        game._parts = self._parts if len(self._parts) == seats else ()
+        return game
+
+    def absent(self, names: Sequence[str]) -> list[str]:
+        if self.shares:
+            check_roster(self.shares, names)
+        return [name for name, share in (self.shares or {}).items() if not share]
+
+    def for_roster(self, names: Sequence[str], rounds: int) -> Self:
+        game = self.for_line_up(names) if self.shares else super().for_roster(names, rounds)
+        game._rounds = rounds
+        return game
+
+    def for_line_up(self, names: Sequence[str]) -> Self:
+        """The scenario in which each of these entrants has a seat, with its share."""
+        game = self.seated(len(names))
+        if self.shares:
+            game._parts = parts(self.shares, names)
+            if not all(game._parts):
+                raise InputError(f"shares: {names[game._parts.index(Fraction(0))]!r} has none")
+        return game
+
+    def seen_from(self, turn: int) -> Self:
+        """The game as the seat at this position has it."""
+        if not self._parts:
+            return self
+        game = self.model_copy()
+        game._parts = self._parts[turn:] + self._parts[:turn]
+        return game
+
+    @property
+    def share(self) -> Fraction:
+        """The first seat's part of the demand."""
+        return self._parts[0] if self._parts else Fraction(1, self.seats_for(1))
 
     def for_check(self) -> CheckSetup:
         game = self.seated(2)
@@ -178,20 +248,23 @@ class Congestion(Scenario):
         return {"drivers": "Drivers (or blank for one a trip)"}
 
     def drivers_per_seat(self) -> Ints:
-        """Each pair's share of the drivers, rounded up so that every seat gets as many of them."""
+        """The first seat's share of each pair's drivers, rounded up."""
         demand = self._solved.network.demand
         wanted = demand * (self.drivers / demand.sum() if self.drivers else 1)
-        seats = self.seats_for(1)
-        counts = np.ceil(np.round(wanted / seats, 9)).clip(min=1)
-        if (total := counts.sum() * seats) > MOST_DRIVERS + len(demand) * seats:
+        if round(total := wanted.sum()) > MOST_DRIVERS:
             raise InputError(
                 f"a match has up to {MOST_DRIVERS:,} drivers, not {total:,.0f}; set `drivers`"
             )
-        return counts.astype(np.int32)
+        return np.ceil(np.round(wanted * float(self.share), 9)).clip(min=1).astype(np.int32)
+
+    def day_spacing(self, rounds: int) -> int:
+        """The rounds between the days that a match of this length records."""
+        drivers = self.drivers or float(self._solved.network.demand.sum())
+        return day_spacing(self._solved, drivers, rounds)
 
     def arm_set(self, choice: Hashable = "default") -> RouteArms:
         """All the routes ("default"), those within a Detour, or the one that is `("shortest",)`."""
-        solved, key = self._solved, (choice, self.seats, self.drivers, self.feedback)
+        solved, key = self._solved, (choice, self.share, self.drivers, self.feedback)
         if key not in solved.shared:
             drivers, routes = self.drivers_per_seat(), solved.routes
             allowed = np.full(len(routes), choice == "default")
@@ -206,7 +279,8 @@ class Congestion(Scenario):
                     "in a network the arms are the routes: leave out `arms`, and give a fixed "
                     'agent the strategy "shortest"'
                 )
-            solved.shared[key] = RouteArms(solved, allowed, drivers, self.feedback == "full")
+            full = self.feedback == "full"
+            solved.shared[key] = RouteArms(solved, allowed, drivers, self.share, full)
         return solved.shared[key]  # type: ignore[no-any-return]
 
     def to_table(self, folder: Path) -> dict[str, Any]:
@@ -217,56 +291,22 @@ class Congestion(Scenario):
         return files | self.model_dump(mode="json", exclude=set(_FILES))
 
     def identity(self) -> Any:
-        settings = self.model_dump(include={"drivers", "routes", "feedback", "noise"})
+        settings = self.model_dump(
+            mode="json", include={"drivers", "routes", "feedback", "noise", "shares", "events"}
+        )
         rule = self._solved.route_set
         settings["route_set"] = rule if isinstance(rule, str) else rule.digest
         return [self.table, self._solved.network.digest, settings]
 
     def notes(self) -> tuple[str, ...]:
-        facts = self._totals()
-        trip = "costs {equilibrium_cost:,.3f} at the equilibrium, and {optimum_cost:,.3f}"
-        if self._solved.network.tolls is not None:
-            facts["time"] = facts["equilibrium_cost"] - facts["equilibrium_toll"]
-            trip = (
-                "takes {time:,.3f} and pays {equilibrium_toll:,.3f} in tolls at the equilibrium, "
-                "and takes {optimum_cost:,.3f}"
-            )
-        counts = "{drivers:,} drivers make {trips:,.10g} trips."
-        sentences = [f"{counts} A trip {trip} at the optimum."]
-        if self._solved.network.within_zones:
-            sentences += ["{trips_within_zones:,.10g} more trips stay within one zone, on no link."]
-        if facts["route_set_gap"] >= 5e-6:
-            sentences += [
-                "The route sets leave a relative gap of {route_set_gap:.3%}, even when no driver "
-                "has a better route in its set. More routes lower it."
-            ]
-        return (*(each.format(**facts) for each in sentences), *self._solved.network.remarks)
-
-    def _totals(self) -> dict[str, Any]:
-        network, trips = self._solved.network, float(self._solved.network.demand.sum())
-        return {
-            "drivers": int(self.drivers_per_seat().sum()) * self.seats_for(1),
-            "trips": trips,
-            "trips_within_zones": network.within_zones,
-            "equilibrium_cost": self.equilibrium.total_cost / trips,
-            "optimum_cost": self.optimum.total_cost / trips,
-            "equilibrium_toll": self.equilibrium.revenue / trips,
-            "least_potential": self.equilibrium.beckmann,
-            "route_set_gap": self._solved.route_set_gap,
-        }
+        return (*notes_on(self._facts(), self._rounds), *self._solved.network.remarks)
 
     def facts(self) -> dict[str, Any]:
-        network = self._solved.network
-        costs = {name: each.tolist() for name, each in dataclasses.asdict(network.costs).items()}
-        drawn = NetworkMap(
-            nodes=list(network.nodes),
-            positions=None if network.positions is None else network.positions.tolist(),
-            tails=network.tails.tolist(),
-            heads=network.heads.tolist(),
-            free_flow=network.costs.at(0).tolist(),
-            equilibrium_flows=self.equilibrium.link_flows.tolist(),
-            resources=network.allowed is not None,
-        )
-        tolls = None if network.tolls is None else network.tolls.tolist()
-        links = LinkFacts(costs=costs, optimal_flows=self.optimum.link_flows.tolist(), tolls=tolls)
-        return NetworkFacts(**self._totals(), links=links, map=drawn).model_dump()
+        return self._facts().model_dump()
+
+    def _facts(self) -> NetworkFacts:
+        seats = list(map(self.seen_from, range(len(self._parts)))) or [self]
+        drivers = sum(each.learners_per_seat() for each in seats)
+        drivers *= 1 if self._parts else self.seats_for(1)
+        spacing = self.day_spacing(self._rounds) if self._rounds else 0
+        return facts_of(self._solved, drivers, self._rounds, spacing)

@@ -33,6 +33,18 @@ class Routes:
             np.fromiter(itertools.chain.from_iterable(routes), np.int32),
         )
 
+    @classmethod
+    def picked(
+        cls, sets: Sequence["Routes"], chosen: NDArray[np.intp], pair_bounds: Ints
+    ) -> "Routes":
+        """Some routes of several sets, which are numbered on from one set to the next."""
+        lengths = np.concatenate([np.diff(each.route_bounds) for each in sets])
+        bounds = np.append(0, lengths[chosen].cumsum())
+        shifts = (lengths.cumsum() - lengths)[chosen] - bounds[:-1]
+        entries = np.arange(bounds[-1]) + shifts.repeat(lengths[chosen])
+        links = np.concatenate([each.links for each in sets])[entries]
+        return cls(pair_bounds, bounds.astype(np.int32), links)
+
     def __len__(self) -> int:
         return len(self.route_bounds) - 1
 
@@ -113,23 +125,57 @@ class Network:
     """Each node's x and y, if they are known."""
     allowed: Routes | None = None
     """In a game of resources: its only routes. The links' nodes then mean nothing."""
-    tolls: Floats | None = None
-    """The part of each link's cost that is a toll, if any is charged. The rest is time."""
+    tolls: Costs | None = None
+    """The part of the costs that is tolls, if any is charged. The rest is time."""
+    capacities: Floats | None = None
+    """Each link's capacity, or NaN, whether or not its cost depends on that."""
+    closed: NDArray[np.bool_] | None = None
+    """The links that an event has closed, if any. They keep their numbers."""
     remarks: tuple[str, ...] = ()
     """Sentences on what may be a slip in its files, such as dead ends."""
 
     def __repr__(self) -> str:
         return f"<Network {self.name}: {len(self.tails):,} links, {len(self.demand):,} pairs>"
 
+    @functools.cached_property
+    def between(self) -> dict[tuple[str, str], list[int]]:
+        """The links from one node to another, by the nodes' names."""
+        found: dict[tuple[str, str], list[int]] = {}
+        for link, ends in enumerate(zip(self.tails.tolist(), self.heads.tolist(), strict=True)):
+            found.setdefault((self.nodes[ends[0]], self.nodes[ends[1]]), []).append(link)
+        return found
+
     def revenue(self, link_flows: Floats) -> float:
-        return 0.0 if self.tolls is None else float((self.tolls * link_flows).sum())
+        return float((self.tolls.at(link_flows) * link_flows).sum()) if self.tolls else 0.0
+
+    def with_tolls(self, fixed: Floats | float, coefficient: Floats2 | float = 0.0) -> "Network":
+        """The network with more tolls: fixed ones, and any that rise as its costs' terms do."""
+        if not (np.any(fixed) or np.any(coefficient)):
+            return self
+        tolls = self.tolls or self.costs.plus(-self.costs.constant, -self.costs.coefficient)
+        costs = self.costs.plus(fixed, coefficient)
+        return dataclasses.replace(self, costs=costs, tolls=tolls.plus(fixed, coefficient))
+
+    def with_marginal_tolls(self) -> "Network":
+        """Each link also charges its flow times the slope of its time."""
+        time = self.without_tolls().costs
+        return self.with_tolls(0.0, time.coefficient * time.power)
 
     def without_tolls(self) -> "Network":
-        if self.tolls is None:
+        if not self.tolls:
             return self
-        constant = (self.costs.constant - self.tolls).clip(min=0)
-        costs = dataclasses.replace(self.costs, constant=constant)
+        costs = self.costs.plus(-self.tolls.constant, -self.tolls.coefficient)
         return dataclasses.replace(self, costs=costs, tolls=None)
+
+    def with_capacity(self, factors: Floats) -> "Network":
+        """The network in which each link carries so many times its flow at any cost."""
+        capacity = self.costs.capacity * factors
+        return dataclasses.replace(
+            self,
+            costs=dataclasses.replace(self.costs, capacity=capacity),
+            tolls=dataclasses.replace(self.tolls, capacity=capacity) if self.tolls else None,
+            capacities=None if self.capacities is None else self.capacities * factors,
+        )
 
     @functools.cached_property
     def digest(self) -> str:
@@ -144,7 +190,8 @@ class Network:
         ]
         arrays += self.costs.__getstate__().values()
         arrays += dataclasses.astuple(self.allowed) if self.allowed else ()
-        arrays += [] if self.tolls is None else [self.tolls]
+        arrays += self.tolls.__getstate__().values() if self.tolls else ()
+        arrays += [] if self.closed is None else [self.closed]
         texts = [repr(self.nodes).encode(), *(np.asarray(each).tobytes() for each in arrays)]
         return _digest(texts)
 

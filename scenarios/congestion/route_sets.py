@@ -1,5 +1,7 @@
 """The routes that drivers choose from, in the order of their free-flow costs."""
 
+from typing import Any
+
 import numpy as np
 
 from ...core.status import report
@@ -35,11 +37,30 @@ def equilibrium_routes(
 
 
 def in_order(network: Network, found: RouteList) -> RouteList:
-    """Ties go by the links' numbers, so that a route's place says nothing of how it was found."""
-    routes = found.frozen()
-    tie_break = routes.sums(np.sqrt(np.arange(len(network.costs)) + np.pi))
-    order = np.lexsort((tie_break, routes.sums(network.costs.at(0.0)), routes.pair))
-    return found.select(order.astype(np.int32))
+    return found.select(_order(network, [found.frozen()])[0].astype(np.int32))
+
+
+def merged(network: Network, sets: list[Routes]) -> Routes:
+    """Every route of several sets, once."""
+    if len(sets) == 1:
+        return sets[0]
+    order, pair, mark = _order(network, sets)
+    new = order[(np.diff(pair[order], prepend=-1) != 0) | (np.diff(mark[order], prepend=-1) != 0)]
+    bounds = pair[new].searchsorted(np.arange(len(network.demand) + 1))
+    return Routes.picked(sets, new, bounds.astype(np.int32))
+
+
+def _order(network: Network, sets: list[Routes]) -> tuple[Any, Any, Any]:
+    """The routes' order, with each one's pair and a number that no other route has.
+
+    Ties go by that number, so that a route's place says nothing of how it was found.
+    """
+    pair = np.concatenate([each.pair for each in sets])
+    mark, cost = (
+        np.concatenate([each.sums(values) for each in sets])
+        for values in (np.sqrt(np.arange(len(network.costs)) + np.pi), network.costs.at(0.0))
+    )
+    return np.lexsort((mark, cost, pair)), pair, mark
 
 
 def _without_dust(network: Network, solved: Assignment) -> RouteList:

@@ -1,64 +1,99 @@
 """A network with its solutions and the routes that drivers may take, each worked out once."""
 
+import bisect
 import dataclasses
 import functools
-from typing import Any, TypeAlias
+import itertools
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..compiled import Bits2, Floats, Ints, Longs, Record, kernel
-from ..compiled.simd import padded
-from .costs import CostTable
+from ...core.errors import at
+from ..compiled import Floats
+from .costs import NO_LINKS
+from .detours import detoured
+from .events import FOREVER, Event, changed_by, demand_factor
 from .network import Network, Routes
-from .route_sets import equilibrium_routes, free_flow_routes, in_order
+from .route_sets import equilibrium_routes, free_flow_routes, in_order, merged
+from .route_table import Conditions, RouteTable
 from .solution_cache import kept
 from .solver.assignment import GAP, Assignment, equilibrium, system_optimum
+from .solver.cheapest import relative_gap
 from .solver.route_list import RouteList
-from .solver.shortest_paths import relative_gap
-
-
-class RouteTable(Record):
-    """The routes, as compiled code reads them. A *use* is a link on any route of one pair."""
-
-    costs: CostTable
-    pair_bounds: Ints
-    route_bounds: Ints
-    links: Ints
-    use: Ints
-    """The use that each entry of `links` is."""
-    use_bounds: Longs
-    """Where each pair's uses begin."""
-    use_link: Ints
-    use_routes: Bits2
-    """The routes of its pair that each use lies on."""
-    row: Longs
-    """Where each route's row begins, in a table with a padded vector over its pair's routes."""
-
+from .solver.shortest_paths import graph_of
 
 RouteSet: TypeAlias = str | Routes
 """The name of a rule, or the routes themselves."""
 
 
+class Period(NamedTuple):
+    """Rounds in which the same events hold."""
+
+    first: int
+    last: int
+    solved: "SolvedNetwork"
+    demand: float
+    """The factor on every pair's demand."""
+
+
 class SolvedNetwork:
-    def __init__(self, network: Network, route_set: RouteSet, count: int) -> None:
+    """Raises InputError for events that can't happen on the network.
+
+    Attributes:
+        periods: The rounds from 1 on, split wherever an event begins or ends.
+        gap: The relative gap to solve to.
+        shared: What every match on this network can use again.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        route_set: RouteSet,
+        count: int,
+        events: tuple[Event, ...] = (),
+        usual: "SolvedNetwork | None" = None,
+    ) -> None:
+        """`usual` is the network that events have changed into this one."""
         self.network, self.route_set, self.count = network, route_set, count
-        self.gap = GAP
-        """The relative gap to solve to."""
+        self.events, self._usual, self.gap = events, usual, GAP
         self.shared: dict[Any, Any] = {}
-        """What every match on these roads can use again."""
+        for number, event in enumerate(events, 1):
+            with at(f"events: event {number}"):
+                event.reach(network)
+        self._states: dict[tuple[Event, ...], SolvedNetwork] = {(): self}
+        firsts = {1, FOREVER + 1, *(each for e in events for each in (e.first, e.last + 1))}
+        self.periods = [self._period(a, b - 1) for a, b in itertools.pairwise(sorted(firsts))]
+
+    def _period(self, first: int, last: int) -> Period:
+        held = [event for event in self.events if event.first <= first <= event.last]
+        changes = tuple(event.model_copy(update={"rounds": None}) for event in held)
+        if changes not in self._states:
+            with at(f"events: from round {first:,}"):
+                network = changed_by(self.network, changes)
+            self._states[changes] = SolvedNetwork(network, self.route_set, self.count, usual=self)
+        return Period(first, last, self._states[changes], demand_factor(changes))
+
+    def period_of(self, played: int) -> Period:
+        """The period of a round, which counts from 1."""
+        return self.periods[bisect.bisect_left(self.periods, played, key=lambda each: each.last)]
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker gets the solutions, and builds the compiled tables for itself."""
-        kept = {name: value for name, value in vars(self).items() if name != "table"}
-        return kept | {"shared": {}}
+        compiled = ("table", "conditions")
+        return {k: v for k, v in vars(self).items() if k not in compiled} | {"shared": {}}
 
-    def with_routes(self, route_set: RouteSet, count: int) -> "SolvedNetwork":
-        """These roads or, for other routes, new ones with the same solutions."""
-        if (route_set, count) == (self.route_set, self.count):
+    def reusing(self, other: "SolvedNetwork") -> "SolvedNetwork":
+        """The other network if it is just the same, or else this with any solution that holds."""
+        if self.network.digest != other.network.digest:
             return self
-        solved = SolvedNetwork(self.network, route_set, count)
-        solved.equilibrium, solved.optimum = self.equilibrium, self.optimum
-        return solved
+        if (self.route_set, self.count, self.events) == (
+            other.route_set,
+            other.count,
+            other.events,
+        ):
+            return other
+        self.equilibrium, self.optimum = other.equilibrium, other.optimum
+        return self
 
     @functools.cached_property
     def equilibrium(self) -> Assignment:
@@ -70,15 +105,26 @@ class SolvedNetwork:
 
     @functools.cached_property
     def routes(self) -> Routes:
-        """Those that drivers choose from. A game of resources keeps its own, in their order."""
+        """Those that drivers choose from, which serve every state that events bring about.
+
+        In such a state they are as driven, with detours. A game of resources keeps its own routes,
+        in their order.
+        """
         network, rule = self.network, self.route_set
+        if self._usual:
+            return detoured(self._usual.routes, network)
         if network.allowed is not None:
             return network.allowed
         if isinstance(rule, Routes):
             return in_order(network, RouteList.of(rule, np.zeros(len(rule)))).frozen()
         if rule == "equilibrium":
-            return self._from_equilibrium[0]
-        return kept(free_flow_routes, network, self.count, rule == "diverse")
+            return merged(network, [each._from_equilibrium[0] for each in self._states.values()])
+        # Capacity and demand change nothing on empty roads.
+        empty: dict[bytes, Network] = {}
+        for each in (state.network for state in self._states.values()):
+            empty.setdefault(np.where(each.closed, np.inf, each.costs.constant).tobytes(), each)  # type: ignore[arg-type]
+        sets = [kept(free_flow_routes, n, self.count, rule == "diverse") for n in empty.values()]
+        return merged(network, sets)
 
     @functools.cached_property
     def _from_equilibrium(self) -> tuple[Routes, Floats]:
@@ -89,7 +135,7 @@ class SolvedNetwork:
         """Each route's flow when no trip has a cheaper route in its set."""
         if self.network.allowed is not None:
             return self.equilibrium.route_flows
-        if self.route_set == "equilibrium":
+        if self.route_set == "equilibrium" and not self.events:
             return self._from_equilibrium[1]
         within = dataclasses.replace(self.network, allowed=self.routes)
         return kept(equilibrium, within, self.gap).route_flows
@@ -131,27 +177,21 @@ class SolvedNetwork:
 
     @functools.cached_property
     def table(self) -> RouteTable:
-        from scipy.sparse import csr_array
+        if self._usual and self.routes is self._usual.routes:
+            return self._usual.table
+        return RouteTable.of(self.routes, len(self.network.costs))
 
-        routes, links = self.routes, len(self.network.costs)
-        counts = np.diff(routes.pair_bounds)
-        entries = np.ones(len(routes.links), np.bool_)
-        bounds = routes.route_bounds[routes.pair_bounds]
-        uses = csr_array((entries, routes.links, bounds), (len(counts), links), copy=True)
-        uses.sum_duplicates()
-        table = RouteTable(
-            costs=self.network.costs.table,
-            pair_bounds=routes.pair_bounds,
-            route_bounds=routes.route_bounds,
-            links=routes.links,
-            use=np.empty_like(routes.links),
-            use_bounds=uses.indptr.astype(np.int64),
-            use_link=uses.indices.astype(np.int32),
-            use_routes=np.zeros((uses.nnz, -(-counts.max() // 64)), np.uint64),
-            row=np.append(0, padded(counts)[routes.pair].cumsum()),
+    @functools.cached_property
+    def conditions(self) -> Conditions:
+        network = self.network
+        return Conditions(
+            routes=self.table,
+            costs=network.costs.table,
+            tolls=network.tolls.table if network.tolls else NO_LINKS,
+            graph=graph_of(network),
+            demand=network.demand,
+            has_own_routes=network.allowed is not None,
         )
-        _join_uses(table, np.empty(links, np.int32))
-        return table
 
     def route_name(self, route: int) -> str:
         """Its nodes in order or, in a game of resources, its resources."""
@@ -160,16 +200,3 @@ class SolvedNetwork:
             return "+".join(map(str, links))
         stops = [network.tails.item(links[0]), *network.heads[links].tolist()]
         return " → ".join([network.nodes[node] for node in stops])
-
-
-@kernel
-def _join_uses(table: RouteTable, use_of: Ints) -> None:
-    """Fill in `use` and `use_routes`. `use_of` is room for a number for each link."""
-    for pair in range(len(table.pair_bounds) - 1):
-        for use in range(table.use_bounds[pair], table.use_bounds[pair + 1]):
-            use_of[table.use_link[use]] = use
-        first = table.pair_bounds[pair]
-        for rank in range(table.pair_bounds[pair + 1] - first):
-            for at in range(table.route_bounds[first + rank], table.route_bounds[first + rank + 1]):
-                table.use[at] = use_of[table.links[at]]
-                table.use_routes[table.use[at], rank >> 6] |= np.uint64(1) << np.uint64(rank & 63)

@@ -50,7 +50,7 @@ class PlainTraffic:
                 if index != me
             ]
             harm = sum(delays) / driver.weight
-            losses.append((1 - driver.spite) * costs[me] - driver.spite * harm)
+            losses.append((1 - abs(driver.spite)) * costs[me] - driver.spite * harm)
         return losses
 
     def per_trip(self, values):

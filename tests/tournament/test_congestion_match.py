@@ -14,7 +14,7 @@ from support.plain_traffic import PlainTraffic, profile_of
 from support.small_networks import all_routes, network_of, networks
 
 DRIVERS = [entrant(n, **({"strategy": "shortest"} if n == "fixed" else {})) for n in BUILT_INS]
-MIXED = [entrant("random", spite=0.3), "threshold-elp", "malicious"]
+MIXED = [entrant("random", spite=0.3), "threshold-elp", entrant("malicious", spite=-0.7)]
 
 
 def close(value):

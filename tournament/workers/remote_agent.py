@@ -101,6 +101,7 @@ class RemoteAgent(MetaStrategy):
             named = names if isinstance(names, str) else tuple(map(str, names or ()))
             choice = named or plugin.arm_choice(game)
             game.arm_set(choice)
+            game.check_spite(spite)
             traits = {"spite": spite, "told": told, "chooses": chooses, "compiles": compiles}
             return cls(name=plugin.name, connection=connection, choice=choice, **traits)
 

@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 
 from ....core.errors import InputError
 from ...compiled import Floats, Floats2, kernel
-from ..costs import CostTable
+from ..costs import NO_LINKS, CostTable
 from ..network import Network, Routes
 from ..play.route_losses import link_loss
-from ..solver.shortest_paths import relative_gap
+from ..solver.cheapest import relative_gap
 
 _MOST_DRIVERS = 5_000
 
@@ -55,10 +55,10 @@ def assess_profile(
     presence = np.ascontiguousarray((chances @ uses).T.round(14))
     unsure = np.count_nonzero(presence % 1, axis=1).max()
     spite = np.broadcast_to(np.asarray(spites, np.float64), drivers)
-    losses = np.empty_like(chances)
+    losses, tolls = np.empty_like(chances), network.tolls.table if network.tolls else NO_LINKS
     for level in np.unique(spite):
         expected, scratch = np.empty_like(presence), np.empty((unsure + 2, unsure + 2))
-        _expected_losses(network.costs.table, presence, weight, level, expected, scratch)
+        _expected_losses(network.costs.table, tolls, presence, weight, level, expected, scratch)
         losses[spite == level] = expected.T[spite == level] @ uses.T
     staying = (chances * losses).sum(axis=1)
     gains = staying - np.where(own, losses, np.inf).min(axis=1)
@@ -76,6 +76,7 @@ def assess_profile(
 @kernel
 def _expected_losses(
     costs: CostTable,
+    tolls: CostTable,
     presence: Floats2,
     weight: float,
     spite: float,
@@ -90,7 +91,9 @@ def _expected_losses(
             unsure += 0 < chance < 1
         behind = ahead[unsure + 1]  # The distribution of the number that come, of those so far.
         for come in range(unsure + 1):
-            ahead[unsure, come] = link_loss(costs, link, (sure + come) * weight, weight, spite)
+            ahead[unsure, come] = link_loss(
+                costs, tolls, link, (sure + come) * weight, weight, spite
+            )
             behind[come] = come == 0
         index = unsure
         for driver in range(presence.shape[1] - 1, -1, -1):
@@ -112,7 +115,7 @@ def _expected_losses(
         staying = 0.0
         for come in range(unsure + 1 if sure else 0):
             others = (sure - 1 + come) * weight
-            staying += behind[come] * link_loss(costs, link, others, weight, spite)
+            staying += behind[come] * link_loss(costs, tolls, link, others, weight, spite)
         for driver in range(presence.shape[1]):
             if not 0 < presence[link, driver] < 1:
                 expected[link, driver] = staying if presence[link, driver] else ahead[0, 0]

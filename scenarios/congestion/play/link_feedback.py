@@ -12,7 +12,8 @@ from ...compiled import Bits2, Floats, Ints, Longs, Record, inline
 from ...compiled.vectors import has
 from ...fleet import Fleet, Observations, Outcomes
 from ..arms import RouteArms
-from .route_losses import RouteLosses, link_loss
+from ..route_table import RouteTable
+from .route_losses import RouteLosses
 
 
 class Segments(Record):
@@ -27,8 +28,7 @@ class Segments(Record):
     """Driver after driver, each of its segments' last loss."""
 
     @classmethod
-    def of(cls, arms: RouteArms) -> "Segments":
-        table = arms.solved.table
+    def of(cls, arms: RouteArms, table: RouteTable) -> "Segments":
         slot = np.full(len(table.row) - 1, -1)
         slot[arms.route] = np.arange(len(arms.route))
         slot = slot.repeat(np.diff(table.route_bounds))
@@ -49,9 +49,11 @@ class Segments(Record):
             recalled=np.zeros(np.diff(bounds) @ arms.drivers),
         )
 
-    def outcomes(self, arms: RouteArms) -> Outcomes:
-        """A slot for each driver, since each recalls its own trips."""
-        drivers = len(arms.counts)
+    @classmethod
+    def outcomes(cls, arms: RouteArms) -> Outcomes:
+        """A slot for each driver, since each recalls its own trips, with room for any detours."""
+        drivers, tables = len(arms.counts), {each.solved.table for each in arms.solved.periods}
+        most = max(len(cls.of(arms, table).recalled) for table in tables)
         payoff, reward, loss = np.zeros((3, drivers))
         return Outcomes(
             slot=np.arange(drivers, dtype=np.int32),
@@ -59,9 +61,7 @@ class Segments(Record):
             payoff=payoff,
             reward=reward,
             loss=loss,
-            observations=Observations.blank(
-                arms.counts.sum() + len(self.recalled), len(arms.names)
-            ),
+            observations=Observations.blank(arms.counts.sum() + most, len(arms.names)),
             bounds=np.zeros(drivers + 1, np.int32),
             links=np.zeros(len(arms.solved.network.costs)),
         )
@@ -70,22 +70,14 @@ class Segments(Record):
     def price(
         self, route_losses: RouteLosses, flows: Floats, link_costs: Floats, pair: int
     ) -> None:
-        routes, weight = route_losses.routes, route_losses.weight[pair]
+        routes, weight = route_losses.now.routes, route_losses.weight[pair]
         for segment in range(self.bounds[pair], self.bounds[pair + 1]):
             self.losses[segment] = 0
         for use in range(routes.use_bounds[pair], routes.use_bounds[pair + 1]):
             link = routes.use_link[use]
             if self.of_use[use] >= 0:
                 others = max(flows[link] - weight, 0.0)
-                loss = link_loss(
-                    routes.costs,
-                    link,
-                    others,
-                    weight,
-                    route_losses.spite,
-                    flows[link],
-                    link_costs[link],
-                )
+                loss = route_losses.on_link(link, others, weight, flows[link], link_costs[link])
                 self.losses[self.of_use[use]] += loss
 
     @inline
@@ -102,7 +94,7 @@ class Segments(Record):
                         loss += self.recalled[start + segment - first] * has(
                             self.arms[segment], arm
                         )
-                    seen.single(index, arm, 1 - 0.5 * route_losses.spite + slope * loss)
+                    seen.single(index, arm, 1 - 0.5 * abs(route_losses.spite) + slope * loss)
                     seen.loss[index], seen.share[index] = loss, 1
                     for word in range(seen.arms.shape[1]):
                         seen.revealed_by[index, word] = ~np.uint64(0)

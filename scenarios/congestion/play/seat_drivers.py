@@ -52,6 +52,10 @@ class SeatDrivers(Record):
     """The referee's, for the drivers that stray."""
     drivers: Ints
     """How many each pair has."""
+    weight: Floats
+    """The demand that each driver of a pair carries, but for events. Every round counts alike."""
+    trips: float
+    """The seat's demand, on the same terms."""
     slot_bounds: Ints
     first_slot: Ints
     """Each driver's."""
@@ -72,6 +76,7 @@ class SeatDrivers(Record):
     cost: float = 0.0
     """This round's, over all the seat's demand."""
     total_cost: float = 0.0
+    total_toll: float = 0.0
     total_loss: float = 0.0
     wins: int = 0
 
@@ -86,7 +91,7 @@ class SeatDrivers(Record):
         seed: int,
     ) -> "SeatDrivers":
         width = int(
-            padded(np.diff(route_losses.routes.pair_bounds)) @ arms.drivers.astype(np.int64)
+            padded(np.diff(route_losses.now.routes.pair_bounds)) @ arms.drivers.astype(np.int64)
         )
         by_route = hooks.fleet.outcomes
         if not by_route.stride:
@@ -97,6 +102,8 @@ class SeatDrivers(Record):
             full_feedback=full_feedback,
             stream=Stream(state=seed),
             drivers=arms.drivers,
+            weight=arms.weight,
+            trips=arms.trips,
             slot_bounds=arms.slot_bounds,
             first_slot=by_route.slot,
             by_route=by_route,
@@ -109,7 +116,7 @@ class SeatDrivers(Record):
         )
 
     @inline
-    def count_choices(self, route_takers: Longs) -> None:
+    def count_choices(self) -> None:
         """Add the drivers' choices to each route's takers."""
         fleet, takers = self.hooks.fleet, self.takers
         for slot in range(len(takers)):
@@ -122,26 +129,30 @@ class SeatDrivers(Record):
         for driver in range(fleet.size):
             takers[np.uint32(self.first_slot[driver] + fleet.taken[driver])] += 1
         for slot in range(len(takers)):
-            route_takers[self.route[slot]] += takers[slot]
+            self.route_losses.takers[self.route[slot]] += takers[slot]
             self.all_takers[slot] += takers[slot]
 
     @inline
     def reward(self, pair: int, loss: float) -> float:
-        """Costs have no useful bound, so this bends them into (0, 1), with ½ at equilibrium."""
-        excess = loss / self.scale[pair] - (1 - self.route_losses.spite)
+        """Costs have no useful bound, so this bends them into (0, 1), with ½ at a usual cost."""
+        excess = loss / self.scale[pair] - (1 - abs(self.route_losses.spite))
         return float(0.5 - 0.5 * excess / (1 + abs(excess)))
 
     @inline
     def write_outcomes(self, route_costs: Floats) -> None:
         """Write each slot's outcome, and add up the seat's cost."""
-        outcomes, route_losses, routes = self.by_route, self.route_losses, self.route_losses.routes
+        outcomes, route_losses, routes = (
+            self.by_route,
+            self.route_losses,
+            self.route_losses.now.routes,
+        )
         cost = total_loss = 0.0
         for pair in range(len(self.drivers)):
             first, last = self.slot_bounds[pair], self.slot_bounds[pair + 1]
             for slot in range(first, last):
                 if not self.takers[slot]:
                     continue
-                route, demand = self.route[slot], self.takers[slot] * route_losses.weight[pair]
+                route, demand = self.route[slot], self.takers[slot] * self.weight[pair]
                 loss = outcomes.loss[slot] = route_losses.loss[route]
                 outcomes.payoff[slot] = -route_costs[route]
                 outcomes.reward[slot] = self.reward(pair, loss)
@@ -162,6 +173,13 @@ class SeatDrivers(Record):
         self.total_loss += total_loss
 
     @inline
+    def add_tolls(self, route_tolls: Floats) -> None:
+        for pair in range(len(self.drivers)):
+            for slot in range(self.slot_bounds[pair], self.slot_bounds[pair + 1]):
+                demand = self.takers[slot] * self.weight[pair]
+                self.total_toll += demand * route_tolls[self.route[slot]]
+
+    @inline
     def show_links(self, flows: Floats, link_costs: Floats) -> None:
         """Under feedback by link, give each driver an outcome of its own."""
         fleet, outcomes, by_route = self.hooks.fleet, self.hooks.fleet.outcomes, self.by_route
@@ -179,7 +197,7 @@ class SeatDrivers(Record):
     @inline
     def add_regrets(self) -> None:
         """Add to each driver's regrets."""
-        chosen, routes, regrets = self.hooks.fleet.taken, self.route_losses.routes, self.regrets
+        chosen, routes, regrets = self.hooks.fleet.taken, self.route_losses.now.routes, self.regrets
         driver = start = 0
         for pair in range(len(self.drivers)):
             first, first_route = self.slot_bounds[pair], routes.pair_bounds[pair]
@@ -202,7 +220,7 @@ def best_gains(seat_drivers: SeatDrivers, earlier: Floats) -> tuple[float, float
     Both numbers are demand-weighted sums: over the whole match, and since its regrets were
     `earlier`. A driver whose luck beat every fixed route counts below 0, so that luck cancels.
     """
-    routes, regrets = seat_drivers.route_losses.routes, seat_drivers.regrets
+    routes, regrets = seat_drivers.route_losses.now.routes, seat_drivers.regrets
     total, recent, start = 0.0, 0.0, 0
     for pair in range(len(seat_drivers.drivers)):
         first, last = routes.pair_bounds[pair], routes.pair_bounds[pair + 1]
@@ -210,7 +228,7 @@ def best_gains(seat_drivers: SeatDrivers, earlier: Floats) -> tuple[float, float
             best = lately = -np.inf
             for at in range(start, start + last - first):
                 best, lately = max(best, regrets[at]), max(lately, regrets[at] - earlier[at])
-            total += best * seat_drivers.route_losses.weight[pair]
-            recent += lately * seat_drivers.route_losses.weight[pair]
+            total += best * seat_drivers.weight[pair]
+            recent += lately * seat_drivers.weight[pair]
             start += routes.row[first + 1] - routes.row[first]
     return total, recent

@@ -70,7 +70,7 @@ def checked_network(name: str, links: Links, given: Trips, factors: Mapping[str,
     firsts = np.unique(pairs, return_index=True)[1]
     unused = dead_ends(tails, heads, np.union1d(origins[rows], destinations[rows]))
     tolls = _surcharge(table, "toll", factors["toll"])[is_open]
-    return Network(
+    network = Network(
         name=name,
         nodes=nodes,
         through=through,
@@ -82,13 +82,15 @@ def checked_network(name: str, links: Links, given: Trips, factors: Mapping[str,
         demand=np.add.reduceat(demand[rows], firsts),
         within_zones=math.fsum(demand[within]),
         positions=_positions(links, nodes),
-        tolls=tolls if tolls.any() else None,
+        capacities=_amounts(table, "capacity")[is_open],
         remarks=(
             *links.remarks,
             *remarks(links, given, is_open, [nodes[node] for node in unused]),
             *unused_columns(table, factors),
         ),
     )
+    # The costs hold the tolls already.
+    return dataclasses.replace(network, tolls=network.with_tolls(tolls).tolls)
 
 
 def checked_demand(trips: Table) -> Floats:

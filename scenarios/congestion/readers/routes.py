@@ -27,10 +27,7 @@ def _route_column(heading: object) -> str:
 def read_routes(path: Path, network: Network) -> Routes:
     """Each row lists a route's nodes. Repeats, and routes that no trip needs, are left out."""
     table = read_table(path, ["nodes"], [], [], MOST_PAIRS, _route_column)
-    names = network.nodes
-    between: dict[tuple[str, str], list[int]] = {}
-    for link, (tail, head) in enumerate(zip(network.tails, network.heads, strict=True)):
-        between.setdefault((names[tail], names[head]), []).append(link)
+    names, between = network.nodes, network.between
     ends_only = {names[node] for node in np.flatnonzero(~network.through)}
     pairs: dict[tuple[str, str], dict[tuple[int, ...], None]] = {
         (names[origin], names[destination]): {}

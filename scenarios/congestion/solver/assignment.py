@@ -13,9 +13,10 @@ from ....core.status import report
 from ...compiled import Floats, inline, kernel
 from ..costs import Costs
 from ..network import Network, Routes
+from .cheapest import cheapest, gap_between
 from .gradient_projection import balance
 from .route_list import RouteList
-from .shortest_paths import Graph, Search, cheapest, gap_between, graph_of, grow_tree
+from .shortest_paths import Graph, Search, graph_of, grow_tree
 
 GAP = 1e-10
 

@@ -1,4 +1,4 @@
-"""Cheapest routes by Dijkstra's algorithm, and Wardrop's relative gap."""
+"""Cheapest routes by Dijkstra's algorithm."""
 
 import weakref
 
@@ -19,7 +19,7 @@ class Graph(Record):
     through: Ints
     leaving: Ints
     leaving_bounds: Ints
-    """The links in the order of their tails, and where each node's begin."""
+    """The open links in the order of their tails, and where each node's begin."""
     entering: Ints
     entering_bounds: Ints
     """The same by heads."""
@@ -33,15 +33,17 @@ _graphs: weakref.WeakKeyDictionary[Network, Graph] = weakref.WeakKeyDictionary()
 def graph_of(network: Network) -> Graph:
     """The network's graph, which is built once."""
     if network not in _graphs:
-        nodes = np.arange(len(network.nodes) + 1)
+        nodes, links = np.arange(len(network.nodes) + 1), np.arange(len(network.tails))
+        links = links if network.closed is None else links[~network.closed]
+        tails, heads = network.tails[links], network.heads[links]
         arrays = {
             "tails": network.tails,
             "heads": network.heads,
             "through": network.through,
-            "leaving": np.argsort(network.tails, kind="stable"),
-            "leaving_bounds": np.sort(network.tails).searchsorted(nodes),
-            "entering": np.argsort(network.heads, kind="stable"),
-            "entering_bounds": np.sort(network.heads).searchsorted(nodes),
+            "leaving": links[np.argsort(tails, kind="stable")],
+            "leaving_bounds": np.sort(tails).searchsorted(nodes),
+            "entering": links[np.argsort(heads, kind="stable")],
+            "entering_bounds": np.sort(heads).searchsorted(nodes),
             "origins": network.origins,
             "destinations": network.destinations,
         }
@@ -136,34 +138,3 @@ def grow_tree(tree: Search, graph: Graph, link_costs: Floats, origin: int) -> No
                     stacked += 1
                 else:
                     tree.reach(head, distance, link)
-
-
-@kernel
-def _cheapest(tree: Search, graph: Graph, link_costs: Floats, costs: Floats) -> None:
-    for pair in range(len(costs)):
-        if pair == 0 or graph.origins[pair] != graph.origins[pair - 1]:
-            grow_tree(tree, graph, link_costs, graph.origins[pair])
-        costs[pair] = tree.distance[graph.destinations[pair]]
-
-
-def cheapest(network: Network, link_costs: Floats) -> Floats:
-    """The cost of each pair's cheapest route, over the whole network or its allowed routes."""
-    link_costs = np.ascontiguousarray(link_costs, np.float64)
-    if network.allowed is not None:
-        route_costs = network.allowed.sums(link_costs)
-        return np.minimum.reduceat(route_costs, network.allowed.pair_bounds[:-1])
-    costs = np.empty(len(network.demand))
-    _cheapest(Search.over(network), graph_of(network), link_costs, costs)
-    return costs
-
-
-def relative_gap(network: Network, link_flows: Floats) -> float:
-    """1 − (what all trips would cost on the cheapest routes) / (what they cost), at these flows."""
-    link_costs = network.costs.at(link_flows)
-    least = (cheapest(network, link_costs) * network.demand).sum()
-    return gap_between(least, (link_costs * link_flows).sum())
-
-
-def gap_between(least: float, total: float) -> float:
-    """The relative gap. It is 0 where nothing costs anything, and rounding can't take it below."""
-    return max(float(1 - least / total), 0.0) if total else 0.0

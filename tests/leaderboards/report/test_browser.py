@@ -93,7 +93,15 @@ def test_a_pair_with_no_room_for_charts_still_opens(visit, auction, monkeypatch)
 def test_a_network_of_three_seats_fits_a_dark_phone(visit, network):
     tab = visit(network, 360, "dark")
     tab.select_option("select", label="elp vs malicious vs oneill")
-    assert drawn(settled(tab), "line-up") == ["nash-gap", "regret", "cost", "map", "arms", "arms"]
+    assert drawn(settled(tab), "line-up") == [
+        "nash-gap",
+        "regret",
+        "cost",
+        "days",
+        "map",
+        "arms",
+        "arms",
+    ]
     assert tab.evaluate("document.documentElement.scrollWidth") == 360
     ground = "document.querySelector('.plot > svg').style.backgroundColor"
     assert tab.evaluate(ground) == "rgb(27, 31, 37)"

@@ -33,6 +33,8 @@ def test_each_route_is_named_once_however_many_matches_ask():
     with mock.patch.object(solved, "route_name", wraps=solved.route_name) as naming:
         for learner in [*range(len(arms.counts))] * 2:
             assert (
-                len(arms.names_of(learner)) == len(arms.links_of(learner)) == arms.counts[learner]
+                len(arms.names_of(learner))
+                == len(arms.of_pair(arms.pair[learner]).links)
+                == arms.counts[learner]
             )
     assert naming.call_count == len(solved.routes)

@@ -10,7 +10,7 @@ from scipy import optimize
 from outbid.scenarios.congestion.costs import Costs
 from outbid.scenarios.congestion.network import Routes
 from outbid.scenarios.congestion.solver.assignment import equilibrium, system_optimum
-from outbid.scenarios.congestion.solver.shortest_paths import cheapest, relative_gap
+from outbid.scenarios.congestion.solver.cheapest import cheapest, relative_gap
 from support import golden
 from support.small_networks import all_routes, city, listed, network_of, networks, resources_of
 
