@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-PUBLISHED := dollar-auction bandits malicious-duel grid grid-malicious
+PUBLISHED := dollar-auction arena bandits malicious-duel grid grid-malicious
 CORE := tests/agents/test_contract.py tests/cli/test_run.py tests/scenarios/compiled \
 	$(addprefix tests/tournament/test_,match.py mesa.py own_agents.py scheduler.py submissions.py)
 

@@ -11,6 +11,7 @@ import pydantic
 
 from ..core.errors import InputError
 from ..core.settings import Settings, Spite
+from ..scenarios.auction import DollarAuction
 from ..scenarios.base import Arms, InformationRule, Scenario
 from ..scenarios.compiled import Record
 from ..scenarios.fleet import Hooks
@@ -66,6 +67,9 @@ class MetaStrategy(Settings, abc.ABC):
     learns: ClassVar[bool] = True
     """Whether it chooses among its arms. If not, it is compared with the game's default arms."""
 
+    drives: ClassVar[bool] = True
+    """Whether it can play in a network."""
+
     is_told_equilibrium: ClassVar[bool] = False
     """Whether it uses a network's solved equilibrium."""
 
@@ -111,6 +115,8 @@ class MetaStrategy(Settings, abc.ABC):
     def identity(self, game: Scenario) -> list[Any]:
         """All that its play depends on. Raises InputError if it can't play this game."""
         game.check_spite(self.spite)
+        if not self.drives:
+            auction_of(game)
         if self.oracle_chance and not game.has_oracle():
             raise InputError("the oracle needs two bidders, with no noise and no purse")
         return [self.describe(), *(arms.identity() for arms in self._arm_sets(game))]
@@ -128,6 +134,13 @@ class MetaStrategy(Settings, abc.ABC):
     def is_built_in(self) -> bool:
         """Whether all the code that it runs in a match is Outbid's own."""
         return type(self).__module__.startswith("outbid.")
+
+
+def auction_of(game: Scenario) -> DollarAuction:
+    """The game, for an agent that only bids. Raises InputError for any other."""
+    if not isinstance(game, DollarAuction):
+        raise InputError("it only bids, so it needs an auction")
+    return game
 
 
 def label(value: Any) -> str:

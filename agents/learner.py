@@ -20,6 +20,9 @@ class Learner(Members):
     stream: Stream
     rounds: Final[int]
 
+    shows_mix = True
+    """Whether any mix of arms that it holds is the one by which it plays."""
+
     @classmethod
     def of(cls, seat: Seat, **values: Any) -> Self:
         """A seat's learners, whose fields start at these values, at their defaults or at 0."""

@@ -34,10 +34,6 @@ class Memory(Learner):
     @inline
     def learn(self, feedback: Feedback) -> None:
         seen = feedback.observations
-        # Feedback by link rests on old trips, and one bad day would then shut a route out for good.
-        if len(self.fleet.outcomes.links):
-            self.expected[feedback.arm] += self.rate * (feedback.loss - self.expected[feedback.arm])
-            return
         for index in range(feedback.first, feedback.last):
             move_toward(self.expected, seen.arms[index], seen.loss[index], self.rate)
 
@@ -56,7 +52,8 @@ class Logit(Chooser):
 
     @property
     def side_information(self) -> InformationRule:
-        return "posted"
+        # Feedback by link rests on old trips, so one bad day would shut a route out for good.
+        return "direct"
 
     def learners(self, seat: Seat) -> Memory:
         theta, expected = self.theta or 20 / seat.usual_loss, seat.free_flow

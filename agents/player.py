@@ -81,7 +81,7 @@ class Player(mesa.Agent):  # type: ignore[misc]
         It is None before the first round, and for a meta-strategy that holds no mix of arms.
         """
         state, fleet = self.learners, self.fleet
-        if not fleet.round or not isinstance(state, Weights | Mixes):
+        if not fleet.round or not isinstance(state, Weights | Mixes) or not state.shows_mix:
             return None
         chances = state.probability if isinstance(state, Weights) else state.mix
         starts = fleet.starts[:-1]

@@ -8,21 +8,32 @@ from typing import Any
 
 from ..core.errors import InputError, unknown
 from .base import MetaStrategy
+from .bully import Bully
 from .elp_entrant import ELP
 from .escalator import Escalator
 from .exp3 import Exp3
+from .exp3_ix import Exp3IX
 from .fixed import Fixed
+from .hedge import Hedge
+from .leader import Leader
 from .logit import Logit
 from .malicious import Malicious
 from .mirror_descent import MirrorDescent
 from .oneill import ONeill
 from .paced_elp import PacedELP
+from .phases import Phases
 from .plugins.plugin import RESERVED, Plugin
 from .plugins.sources import ObjectSource, Source, find_source
 from .q_learning import QLearning
+from .quantal import Quantal
 from .random_arm import Random
+from .regret_matching import RegretMatching
 from .regret_q import RegretQ
+from .thompson import Thompson
 from .threshold_elp import ThresholdELP
+from .tsallis_inf import TsallisINF
+from .turn_taker import TurnTaker
+from .ucb1 import UCB1
 
 BUILT_INS: dict[str, type[MetaStrategy]] = {
     agent.model_fields["name"].default: agent
@@ -40,8 +51,22 @@ BUILT_INS: dict[str, type[MetaStrategy]] = {
         RegretQ,
         Logit,
         Random,
+        UCB1,
+        Thompson,
+        Exp3IX,
+        TsallisINF,
+        RegretMatching,
+        Hedge,
+        Leader,
+        Bully,
+        TurnTaker,
+        Quantal,
+        Phases,
     )
 }
+
+DRIVERS = tuple(name for name, kind in BUILT_INS.items() if kind.drives)
+"""The built-ins that play in a network too."""
 
 AgentLike = MetaStrategy | Callable[..., Any] | str | os.PathLike[str]
 

@@ -24,6 +24,8 @@ class Seat:
     """In an auction with a plug-in: each round's starter and last bids, as the game fills it in."""
     sees_other_arms: bool = True
     """False where the game's rules leave a learner only the result of the arm that it played."""
+    full_feedback: bool = False
+    """Whether it is told the result of every arm."""
 
     @property
     def free_flow(self) -> Floats:
@@ -44,4 +46,6 @@ class Seat:
 
     def exploration(self, spiteful: bool) -> Exploration:
         """How to explore the seat's arms, given what the game reveals."""
+        if self.full_feedback:
+            return blind(self.arms.counts)._replace(coverage=1.0, independence=1)
         return self.arms.exploration(spiteful) if self.sees_other_arms else blind(self.arms.counts)

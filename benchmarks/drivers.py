@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import outbid
-from outbid.agents import BUILT_INS
+from outbid.agents import registry
 from outbid.scenarios import Congestion
 from outbid.tournament.congestion_match import CongestionMatch
 
@@ -56,7 +56,7 @@ def _peaks() -> dict[str, float]:
     """Each in a new process. A spawned one would inherit this process's peak."""
     context = multiprocessing.get_context("forkserver")
     with concurrent.futures.ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool:
-        return dict(zip(BUILT_INS, pool.map(_peak_megabytes, BUILT_INS), strict=True))
+        return dict(zip(registry.DRIVERS, pool.map(_peak_megabytes, registry.DRIVERS), strict=True))
 
 
 def compare() -> Iterator[Comparison | str]:
@@ -67,11 +67,11 @@ def compare() -> Iterator[Comparison | str]:
     from .round_robin import _theirs
 
     plain = _plain.stepping(_plain.Traffic(_game(DRIVERS)), 20, DRIVERS)
-    jobs = (functools.partial(_decisions, name) for name in BUILT_INS)
+    jobs = (functools.partial(_decisions, name) for name in registry.DRIVERS)
     theirs, base, *ours = rates(_theirs, plain, *jobs, trials=1)
     peer, speeds = (
         f"Axelrod {importlib.metadata.version('axelrod')}",
-        dict(zip(BUILT_INS, ours, strict=True)),
+        dict(zip(registry.DRIVERS, ours, strict=True)),
     )
     for name, peak in _peaks().items():
         least = LEAST_RATE if name == "mirror-descent" else LEAST_RATE / 3

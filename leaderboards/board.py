@@ -72,6 +72,7 @@ class Board(Standings):
         met = met[["entrant", "opponent", "lineup", "repetition"]].drop_duplicates()
         matches = len(met) / max(len(met[["entrant", "opponent"]].drop_duplicates()), 1)
         columns = {
+            "worst": payoffs.min(axis=1),
             "elo": ratings.bradley_terry(won * matches),
             "nash_average": ratings.nash_average(payoffs),
             "alpha_rank": ratings.alpha_rank(payoffs),
@@ -110,6 +111,8 @@ class Board(Standings):
         )
         chance = self.scores[by.column].chance_first(by.sign) if by.is_mean else np.nan
         table = table.join(self.ratings).join(ranks.assign(chance_first=chance))
+        known = self.pairs().dropna(how="all")
+        table["worst_opponent"] = known.idxmin(axis=1) if len(known) else None
         keys = {"rank": True, by.column: by.sign < 0}
         if not by.is_mean:
             keys = {"rank": True, "score": False}
@@ -147,15 +150,15 @@ class Board(Standings):
     @property
     def sheets(self) -> list[Sheet]:
         ranked, by = self.ranked, self.rank_by
-        beside = MEASURES["utility"] if by.column == "score" else by
+        beside = [MEASURES["utility"], MEASURES["worst"]] if by.column == "score" else [by]
         others = [
             each
             for each in MEASURES.values()
-            if each.column != "score" and each != beside and ranked[each.column].notna().any()
+            if each.column != "score" and each not in beside and ranked[each.column].notna().any()
         ]
         views = [sheets.names(ranked), *sheets.measured(ranked, others)]
         return [
-            sheets.headline(ranked, [beside], by if by.is_mean else None),
+            sheets.headline(ranked, beside, by if by.is_mean else None),
             *[views] * (len(ranked) > 1),
         ]
 

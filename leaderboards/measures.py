@@ -30,6 +30,12 @@ class Measure(NamedTuple):
 MEASURES = {
     "payoff": Measure("score", "Score", "mean payoff, averaged over opponents"),
     "utility": Measure("utility", "Own utility", "what the agent itself plays for, spite included"),
+    "worst": Measure(
+        "worst",
+        "Worst",
+        "its mean payoff against the opponent that pays it least",
+        rests_on="payoff",
+    ),
     "regret": Measure(
         "regret",
         "Regret",

@@ -11,7 +11,7 @@ _SHOWN = 3
 
 
 def on_leaderboard(board: Board) -> list[str]:
-    parts = _meaning, omissions, doubts, _cautions, _dissent, _dependence, _traffic
+    parts = _meaning, omissions, doubts, _cautions, _dissent, _following, _dependence, _traffic
     return [*(note for part in parts for note in part(board)), *board.results.setup.notes]
 
 
@@ -64,6 +64,21 @@ def _dissent(board: Board) -> Iterator[str]:
     if others:
         rivals = "; ".join(f"{who} by {listed(views)}" for who, views in others.items())
         yield f"Other views disagree on who is first: {rivals}."
+
+
+def _following(board: Board) -> Iterator[str]:
+    """Why an entrant that has far less regret than the first scores less."""
+    ranked = board.ranked.dropna(subset="regret")
+    if board.rank_by.column != "score" or board.results.setup.network or len(ranked) < 2:
+        return
+    first, learner = ranked.iloc[0], ranked.iloc[ranked["regret"].argmin()]
+    lead = first["score"] - learner["score"]
+    if 0 < lead < first["regret"] - 2 * abs(learner["regret"]):
+        yield (
+            f"{learner['entrant']} has far less regret than {first['entrant']}, yet a lower score. "
+            "Regret takes the opponents' play as given, but a learner backs down from one that "
+            "keeps raising, even by mistake."
+        )
 
 
 def _dependence(board: Board) -> Iterator[str]:

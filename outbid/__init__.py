@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from .leaderboards import CombinedBoard, Leaderboard
     from .leaderboards.evolution import evolve
     from .scenarios import InputError
-    from .studies import fingerprint, settle, sweep
+    from .studies import exploit, fingerprint, settle, sweep, tune
     from .tournament import Results, Tournament, load, replay
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "check",
     "entrant",
     "evolve",
+    "exploit",
     "fingerprint",
     "load",
     "replay",
@@ -29,6 +30,7 @@ __all__ = [
     "settle",
     "submissions",
     "sweep",
+    "tune",
 ]
 
 _LAYERS = ("scenarios", "agents", "tournament", "leaderboards")

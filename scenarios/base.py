@@ -13,11 +13,12 @@ from ..core.settings import Settings
 from .compiled import Floats, Ints
 from .fleet import SeatState, even_mix
 
-InformationRule = Literal["none", "posted", "prefix", "trace"]
+InformationRule = Literal["none", "direct", "posted", "prefix", "trace"]
 """What a learner takes in of the arms that it did not play.
 
-"posted" is what a game shows to all, as a network does under full feedback. The last two add what
-can be deduced in an auction: from the prefix graph, or from the whole trace.
+"direct" is every arm's result under full feedback, and "posted" adds a network's estimates from
+feedback by link. The last two add what can be deduced in an auction: from the prefix graph, or from
+the whole trace.
 """
 
 

@@ -1,13 +1,14 @@
 """The match model of the dollar auction."""
 
 import functools
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from ..agents import MetaStrategy, Player, Seat
 from ..scenarios import DollarAuction, InputError
 from ..scenarios.auction import Trace
+from ..scenarios.auction.account import Account
 from ..scenarios.auction.game import endings
 from ..scenarios.auction.measures import assessment
 from ..scenarios.auction.play import series
@@ -54,13 +55,16 @@ class AuctionMatch(Match, plays=DollarAuction):
             for own, each in zip(self._games, line_up, strict=True)
         ]
         cache = AuctionCache.blank(self.rounds if game.is_plain else 0)
-        # Whoever wants an oracle sits down last, when it is known whether its rival has arms.
-        order = sorted(range(count), key=lambda position: line_up[position].oracle_chance)
-        bidders = {
-            seat: self._admit(line_up[seat], seat, seeds[seat], cache.cases) for seat in order
-        }
+        # Whoever may be told of other arms sits down last, when it is known if its rival has any.
+        full = game.feedback == "full"
+        order = sorted(
+            range(count), key=lambda n: (line_up[n].oracle_chance, full * line_up[n].learns)
+        )
+        known = {seat: self._admit(line_up[seat], seat, seeds[seat]) for seat in order}
         self.players.sort(key=lambda player: player.position)
-        self._bidders = [bidders[seat] for seat in range(count)]
+        if order != sorted(order):
+            self.agents.sort("position", ascending=True, inplace=True)
+        self._bidders = [self._bidder(p, known[p.position], cache.cases) for p in self.players]
         auction = AuctionState.of(game.stake, game.budget, count, game.payment == "all")
         self._series = series.Series(
             auction=auction,
@@ -75,36 +79,36 @@ class AuctionMatch(Match, plays=DollarAuction):
         )
         self._seed_chance(referee, seeds)
 
-    def _admit(self, agent: MetaStrategy, position: int, seed: int, cases: int) -> Bidder:
-        """Add a player, with what the rules let it be told."""
+    def _admit(self, agent: MetaStrategy, position: int, seed: int) -> SideInformation:
+        """Add a player. Returns what the rules let it be told."""
         game, arms = self.game, self._arm_sets[position]
-        sees_other_arms = game.informs(agent.spite)
+        sees_other_arms, full = game.informs(agent.spite), self._has_full_feedback(agent)
         rule = agent.side_information if sees_other_arms else "none"
-        side_information = SideInformation.of(arms, rule, agent.spite > 0)
-        fleet = Fleet.of(arms.counts, self.rounds, seed, Outcomes.single(side_information.told))
-        account = game.seat_state()
-        if (
-            agent.oracle_chance
-            and game.has_oracle()
-            and not any(p.hooks.on_bid for p in self.players)
-        ):
+        known = SideInformation.of(arms, rule, agent.spite > 0, room=len(arms) * full)
+        fleet = Fleet.of(arms.counts, self.rounds, seed, Outcomes.single(known.told))
+        if agent.oracle_chance and game.has_oracle() and self._all_have_arms():
             fleet.oracle = OracleFeedback.blank(agent.oracle_chance, len(arms))
-            side_information.finals = endings(self._arm_sets[1 - position], arms)
-        seat = Seat(
-            self._games[position],
-            arms,
-            fleet,
-            seed,
-            position,
-            account,
-            self._last_bids,
-            sees_other_arms,
+        place = self._games[position], arms, fleet, seed, position, game.seat_state()
+        self.players.append(
+            Player(self, agent, Seat(*place, self._last_bids, sees_other_arms, full))
         )
-        self.players.append(Player(self, agent, seat))
-        hooks = self.players[-1].hooks
-        return Bidder.of(
-            game, agent.spite, hooks, account, side_information, len(self.checkpoints), cases
-        )
+        return known
+
+    def _all_have_arms(self) -> bool:
+        return not any(player.hooks.on_bid for player in self.players)
+
+    def _has_full_feedback(self, agent: MetaStrategy) -> bool:
+        is_offered = self.game.feedback == "full" and self._all_have_arms()
+        return is_offered and agent.side_information != "none"
+
+    def _bidder(self, player: Player, known: SideInformation, cases: int) -> Bidder:
+        agent, seat = player.meta_strategy, player.position
+        if full := self._has_full_feedback(agent):
+            known.reveal_all()
+        if full or player.fleet.oracle.chance:
+            known.finals = endings(self._arm_sets[1 - seat], self._arm_sets[seat])
+        account, marks = cast(Account, player.state), len(self.checkpoints)
+        return Bidder.of(self.game, agent.spite, player.hooks, account, known, marks, cases)
 
     def _seed_chance(self, referee: int, seeds: list[int]) -> None:
         self._series.seed = self._series.coin.state = referee

@@ -79,13 +79,15 @@ class CongestionMatch(Match, plays=Congestion):
         groups: dict[tuple[float, Fraction], RouteLosses] = {}
         all_drivers: list[SeatDrivers] = []
         for each, view, arms, seed in zip(line_up, views, self._arms, seeds, strict=True):
-            feedback = "bandit" if each.side_information == "none" else game.feedback
-            by_link, full = feedback == "links", feedback == "full"
+            full = game.feedback == "full" and each.side_information != "none"
+            by_link = game.feedback == "links" and each.side_information not in ("none", "direct")
             outcomes = Segments.outcomes(arms) if by_link else outcomes_for(arms, full)
             fleet = Fleet.of(arms.counts, self.rounds, seed, outcomes)
             if game.noise:
                 fleet.noise, fleet.taken = game.noise, fleet.chosen.copy()
-            seat = Seat(view, arms, fleet, seed, len(all_drivers), game.seat_state())
+            seat = Seat(
+                view, arms, fleet, seed, len(all_drivers), game.seat_state(), full_feedback=full
+            )
             self.players.append(player := Player(self, each, seat))
             if (key := (each.spite, view.share)) not in groups:
                 groups[key] = RouteLosses.of(

@@ -42,7 +42,7 @@ class LastRound:
     """What a seat's drivers saw in the round that has just ended."""
 
     def __init__(self, seat: Seat, arms: RouteArms) -> None:
-        self._fleet, self._arms = seat.fleet, arms
+        self._fleet, self._arms, self._sees_all = seat.fleet, arms, seat.full_feedback
 
     def own(self, values: Floats) -> Floats:
         """Each driver's entry in one of the outcomes' arrays."""
@@ -54,7 +54,7 @@ class LastRound:
     def losses(self) -> Floats2:
         fleet, outcomes, arms = self._fleet, self._fleet.outcomes, self._arms
         losses = np.full((fleet.size, len(arms.names)), np.nan)
-        if fleet.round and arms.full_feedback:
+        if fleet.round and self._sees_all:
             seen = np.arange(len(arms.names)) < fleet.arms[:, None]
             first = outcomes.bounds[outcomes.slot + fleet.taken]
             places = first[:, None] + np.arange(len(arms.names))

@@ -42,7 +42,8 @@ FEATURES: dict[str, Feature] = {
     **{f"{name} in an auction (rounds)": functools.partial(_bidder, name) for name in BUILT_INS},
     **{
         f"{name} in a city (drivers)": functools.partial(_driver, name)
-        for name in BUILT_INS
+        for name, kind in BUILT_INS.items()
+        if kind.drives
         if name != "paced-elp"
     },
     "auction (stake and budget)": lambda n: run(auction(FIVE, {"stake": 13 * n, "budget": 37 * n})),

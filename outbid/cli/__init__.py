@@ -13,6 +13,7 @@ import typer
 from . import (
     check,
     evolve,
+    exploit,
     export,
     fingerprint,
     fit,
@@ -26,6 +27,7 @@ from . import (
     run,
     solve,
     sweep,
+    tune,
 )
 
 app = typer.Typer(
@@ -47,6 +49,8 @@ app.command()(reproduce.reproduce)
 app.command()(evolve.evolve)
 app.command()(sweep.sweep)
 app.command()(fingerprint.fingerprint)
+app.command()(exploit.exploit)
+app.command()(tune.tune)
 app.command()(play.play)
 app.command()(fit.fit)
 app.command("list")(listing.list_all)

@@ -58,6 +58,13 @@ def values(name: str, text: str) -> list[Any]:
     return [each for item in items for each in _expanded(name, item)]
 
 
+def span_or_values(name: str, text: str) -> tuple[float, float] | list[Any]:
+    """The ends of LEAST:GREATEST, or else a list."""
+    if span := re.fullmatch(rf"{_NUMBER}:{_NUMBER}", text.replace("..", ":")):
+        return value(span[1]), value(span[2])
+    return values(name, text)
+
+
 def _expanded(name: str, item: str) -> list[Any]:
     if not (span := re.fullmatch(f"{_NUMBER}:{_NUMBER}:{_NUMBER}", item)):
         if re.fullmatch(rf"{_NUMBER}(:|\.\.+|-){_NUMBER}", item):

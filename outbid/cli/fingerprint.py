@@ -10,9 +10,7 @@ from .exit_status import present, resumable
 
 
 def fingerprint(
-    agent: Annotated[
-        str, typer.Argument(metavar="AGENT", help="A built-in, a file, or file.py:Class.")
-    ],
+    agent: options.Agent,
     game: Annotated[
         str | None,
         typer.Option(

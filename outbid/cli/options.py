@@ -36,7 +36,7 @@ RankBy = Annotated[
     str,
     typer.Option(
         metavar="MEASURE",
-        help="payoff, utility, regret, win-rate, elo, nash-average, alpha-rank or lottery.",
+        help="payoff, utility, worst, regret, win-rate, elo, nash-average, alpha-rank or lottery.",
     ),
 ]
 Charts = Annotated[Picture, typer.Option(case_sensitive=False, help="The format of the charts.")]
@@ -52,6 +52,10 @@ Workers = Annotated[
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's cluster.")
 ]
+Agent = Annotated[
+    str, typer.Argument(metavar="AGENT", help="A built-in, a file, or file.py:Class.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Agents = Annotated[
     list[str] | None,
     typer.Option(metavar="PATH", help="Enter an agent's file, or a built-in. Repeatable."),

@@ -11,12 +11,12 @@ from ..agents import Fixed, MetaStrategy, MirrorDescent, entrant
 from ..agents.registry import AgentLike
 from ..leaderboards import sheets
 from ..leaderboards.report import Chart, heatmap
-from ..leaderboards.scores import Scores
 from ..leaderboards.sheets import Column, Sheet
 from ..leaderboards.study import Study
 from ..scenarios import Congestion, DollarAuction, InputError, Scenario
-from ..tournament import Results, Tournament, TournamentFile
+from ..tournament import Results
 from ..tournament.tournament import MOST_ENTRANTS
+from .rivals import GameLike, by_rival, game_and_options, refuse_faults, tournament_of
 
 MOST_SIZE = 40
 MOST_BIDDERS = 10
@@ -33,7 +33,7 @@ class Probes(NamedTuple):
 
 def fingerprint(
     agent: AgentLike,
-    game: Scenario | str | os.PathLike[str] | None = None,
+    game: GameLike = None,
     *,
     size: int | None = None,
     out: str | os.PathLike[str] | None = None,
@@ -60,39 +60,19 @@ def fingerprint(
     Raises:
         InputError: For bad input, and with the agent's fault if it has one.
     """
-    subject, schedule = entrant(agent), {"edges", "graph", "self_play"}
-    for key in schedule & options.keys():
-        raise InputError(f"a fingerprint has its own schedule, so leave out {key}")
-    if isinstance(game, str | os.PathLike):
-        file = TournamentFile.read(game)
-        kept = {k: v for k, v in file.options.items() if k not in {*schedule, "repetitions"}}
-        game, options = file.scenario, {"rounds": file.scenario.rounds} | kept | options
-    scenario, probes = _probes(DollarAuction() if game is None else game, size)
+    subject, (scenario, options) = entrant(agent), game_and_options(game, options)
+    scenario, probes = _probes(scenario, size)
     others = scenario.seats_for(2) - 1
     if (count := len(probes.cells) * others) >= MOST_ENTRANTS:
         raise InputError(f"size {size} needs {count:,} probes, and {MOST_ENTRANTS - 1:,} can play")
-    # A star around the agent. With more seats, each of its points is a clique of like probes.
-    tables = [
-        [probe, *(entrant(probe, name=f"{probe.name} #{n + 1}") for n in range(1, others))]
+    line_ups = [
+        [subject, probe, *(entrant(probe, name=f"{probe.name} #{n + 1}") for n in range(1, others))]
         for probe in probes.cells.values()
     ]
-    edges = [
-        (first.name, second.name)
-        for table in tables
-        for first, second in itertools.combinations([subject, *table], 2)
-    ]
     options = {"rounds": 1_000, "repetitions": 5 * scenario.rotation()} | options
-    tournament = Tournament(scenario, [subject, *itertools.chain(*tables)], edges=edges, **options)
+    tournament = tournament_of(scenario, line_ups, **options)
     results = tournament.run(out, workers, progress, scheduler, fresh=fresh)
-    for fault in results.faults.to_dict("records"):
-        hint = ". For an agent that drives, name a game such as grid"
-        raise InputError(
-            f"{fault['entrant']} has a fault ({fault['kind']}) in the game "
-            f"{results.setup.title!r}: {fault['message']}"
-            + hint
-            * (game is None and "must define" in fault["message"])
-        )
-    return Fingerprint(results, subject.name, probes)
+    return Fingerprint(refuse_faults(results, game is not None), subject.name, probes)
 
 
 def _probes(game: Scenario, size: int | None) -> tuple[Scenario, Probes]:
@@ -155,10 +135,8 @@ class Fingerprint(Study):
     def __init__(self, results: Results, agent: str, probes: Probes) -> None:
         self.results, self._probes, setup = results, probes, results.setup
         names = [probe.name for probe in probes.cells.values()]
+        scores = by_rival(results, agent).loc[names]
         own = results.payoffs[results.payoffs["entrant"] == agent]
-        # Scored under its opponent's name, each of the agent's cells has an interval of its own.
-        cells = own.assign(entrant=own["opponent"])
-        scores = Scores(cells, rotation=setup.rotation).table.loc[names]
         theirs = own.groupby("lineup")["opponent_payoff"].transform("mean")
         scores["probe_payoff"] = theirs.groupby(own["opponent"]).mean()
         across, down = probes.axes

@@ -9,6 +9,8 @@ class Account(SeatState):
     won: bool = False
     paid: int = 0
     """In the last auction."""
+    started: bool = False
+    """For a bid-by-bid agent: whether it moves first in this auction."""
     purse: int = 1 << 62
     """What is left to pay with, in the whole match."""
 

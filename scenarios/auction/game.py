@@ -44,6 +44,8 @@ class DollarAuction(Scenario):
     """The most that a player can pay in the whole match."""
     noise: Share = 0.0
     """The chance that a bid slips into a pass, or a pass into the least raise."""
+    feedback: Literal["bids", "full"] = "bids"
+    """With "full", a learner whose opponent chooses arms too sees what each arm would earn."""
 
     @pydantic.model_validator(mode="before")
     @classmethod
@@ -63,6 +65,8 @@ class DollarAuction(Scenario):
             raise ValueError(f"budgets must have one number for each of the {self.bidders} bidders")
         if self.budgets and max(self.budgets) != self.budget:
             raise ValueError("give budget or budgets, not both")
+        if self.feedback == "full" and not self.is_plain:
+            raise ValueError('feedback = "full" needs two bidders, with no noise and no purse')
         return self
 
     def title(self) -> str:
@@ -76,6 +80,7 @@ class DollarAuction(Scenario):
             payers = "all" if self.payment == "all" else "the top two"
             parts += [f"{self.bidders} bidders of whom {payers} pay"]
         parts += [f"a purse of {self.purse:,}"] if self.purse else []
+        parts += ["full feedback"] * (self.feedback == "full")
         return ", ".join(parts + [f"noise {self.noise:g}"] * bool(self.noise))
 
     def seats_for(self, entrants: int) -> int:

@@ -170,6 +170,20 @@ def _spelling(form: str, parameters: Iterable[object]) -> str:
     return f"{form}({listed})" if listed else form
 
 
+def _replies(text: str, inside: str, stake: int, budget: int) -> Strategy:
+    """Answers to single bids, and then any strategy for all the others."""
+    if not (given := re.fullmatch(r"((?:\d{1,9}:\d{1,9},?)+)([a-z].*)?\)", inside)):
+        raise InputError(f"write the strategy {text!r} as replies(0:1,2:5) or replies(2:5,oneill)")
+    answers = {int(y): int(z) for y, z in re.findall(r"(\d+):(\d+)", given[1])}
+    rest = parse(given[2] or "never", stake, budget)
+    theirs, bids = np.array(list(answers.items())).T
+    made = (theirs < bids) & (bids <= budget)
+    kept = rest.moves[~np.isin(decode(rest.moves)[1], theirs)]
+    parts = [f"{y}:{z}" for y, z in answers.items()] + [rest.name] * bool(given[2])
+    moves = np.sort(np.append(kept, encode(ANY, theirs[made], bids[made])))
+    return Strategy(_spelling("replies", parts), moves)
+
+
 def parse(text: str, stake: int, budget: int) -> Strategy:
     """The strategy with a name such as `oneill`, `ladder(1,3,5)` or `defer(threshold(12))`."""
     compact = re.sub(r" ?([(),]) ?", r"\1", " ".join(text.lower().split()))
@@ -179,8 +193,10 @@ def parse(text: str, stake: int, budget: int) -> Strategy:
             raise InputError(f"write the strategy {text!r} as defer(strategy)")
         inner = parse(inside[:-1], stake, budget)
         return Strategy(f"defer({inner.name})", inner.moves[inner.moves >= 1 << 32])
+    if form == "replies":
+        return _replies(text, inside.replace(" ", ""), stake, budget)
     if form not in _FORMS:
-        raise InputError(unknown("strategy", form, [*_FORMS, "defer"]))
+        raise InputError(unknown("strategy", form, [*_FORMS, "defer", "replies"]))
     build, parameters = _FORMS[form]
     values = [int(number) for number in re.findall(r"\d{1,9}", inside)]
     if len(values) != len(parameters) or not re.fullmatch(r"\w+(\(\d{1,9}(,\d{1,9})*\))?", compact):

@@ -49,10 +49,9 @@ class RouteArms:
         allowed: NDArray[np.bool_],
         drivers: Ints,
         share: Fraction,
-        full_feedback: bool,
     ) -> None:
         routes = solved.routes
-        self.solved, self.drivers, self.full_feedback = solved, drivers, full_feedback
+        self.solved, self.drivers = solved, drivers
         self.weight = solved.network.demand * share.numerator / (1.0 * drivers * share.denominator)
         """The demand that each driver of a pair carries."""
         self.trips = float(solved.network.demand.sum()) * share.numerator / share.denominator
@@ -109,8 +108,7 @@ class RouteArms:
         return self.solved.period_of(played).solved.routes[route]
 
     def exploration(self, spiteful: bool = False) -> EvenExploration:
-        alone = blind(self.counts)
-        return alone._replace(coverage=1.0, independence=1) if self.full_feedback else alone
+        return blind(self.counts)
 
     def at_equilibrium(self, rng: np.random.Generator) -> Ints:
         """An arm for each driver, sharing them out as nearly as can be as the equilibrium does.

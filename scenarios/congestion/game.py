@@ -264,7 +264,7 @@ class Congestion(Scenario):
 
     def arm_set(self, choice: Hashable = "default") -> RouteArms:
         """All the routes ("default"), those within a Detour, or the one that is `("shortest",)`."""
-        solved, key = self._solved, (choice, self.share, self.drivers, self.feedback)
+        solved, key = self._solved, (choice, self.share, self.drivers)
         if key not in solved.shared:
             drivers, routes = self.drivers_per_seat(), solved.routes
             allowed = np.full(len(routes), choice == "default")
@@ -279,8 +279,7 @@ class Congestion(Scenario):
                     "in a network the arms are the routes: leave out `arms`, and give a fixed "
                     'agent the strategy "shortest"'
                 )
-            full = self.feedback == "full"
-            solved.shared[key] = RouteArms(solved, allowed, drivers, self.share, full)
+            solved.shared[key] = RouteArms(solved, allowed, drivers, self.share)
         return solved.shared[key]  # type: ignore[no-any-return]
 
     def to_table(self, folder: Path) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What holds for every built-in agent in both games. A new one is covered by being registered."""
+"""What holds for every built-in, in each of its games. A new one is covered by being registered."""
 
 import itertools
 
@@ -17,14 +17,12 @@ GAMES = {
 """By the strategy that `fixed` plays there."""
 
 
-@pytest.fixture(params=GAMES)
-def strategy(request):
-    return request.param
-
-
-@pytest.fixture(params=BUILT_INS)
-def kind(request):
-    return request.param
+def pytest_generate_tests(metafunc):
+    if "strategy" not in metafunc.fixturenames:
+        return metafunc.parametrize("kind", BUILT_INS)
+    pairs = itertools.product(BUILT_INS, GAMES)
+    played = [(kind, s) for kind, s in pairs if BUILT_INS[kind].drives or s != "shortest"]
+    return metafunc.parametrize(("kind", "strategy"), played)
 
 
 def built(kind, strategy):

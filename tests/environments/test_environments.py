@@ -170,7 +170,11 @@ def test_a_plug_in_is_asked_once_at_each_turn():
     assert episode(VersusEnv(game, moody, rounds=80), 5) == pytest.approx(expected[0])
 
 
-@pytest.mark.parametrize("rival", [*RIVALS, entrant("fixed", strategy="shortest")], ids=str)
+@pytest.mark.parametrize(
+    "rival",
+    [*[name for name in RIVALS if BUILT_INS[name].drives], entrant("fixed", strategy="shortest")],
+    ids=str,
+)
 def test_a_built_in_drives_as_it_does_in_a_match(rival):
     game = Congestion(drivers=30, feedback="full")
     expected = engine_utilities(game, ["learner"], [rival], rounds=20, seed=5)

@@ -6,14 +6,16 @@ from hypothesis import given, settings
 from scipy.integrate import quad
 
 from outbid import InputError, entrant
-from outbid.agents import BUILT_INS
+from outbid.agents import registry
 from outbid.scenarios import Congestion
 from outbid.scenarios.congestion import Costs, resource_game
 from outbid.tournament.congestion_match import CongestionMatch
 from support.plain_traffic import PlainTraffic, profile_of
 from support.small_networks import all_routes, network_of, networks
 
-DRIVERS = [entrant(n, **({"strategy": "shortest"} if n == "fixed" else {})) for n in BUILT_INS]
+DRIVERS = [
+    entrant(n, **({"strategy": "shortest"} if n == "fixed" else {})) for n in registry.DRIVERS
+]
 MIXED = [entrant("random", spite=0.3), "threshold-elp", entrant("malicious", spite=-0.7)]
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import outbid
 from outbid import InputError, Leaderboard, Tournament, entrant
-from outbid.agents import BUILT_INS
+from outbid.agents.registry import DRIVERS
 from outbid.scenarios import Congestion, DollarAuction
 from outbid.scenarios.congestion import Costs
 from outbid.scenarios.congestion.solver.cheapest import cheapest
@@ -207,7 +207,7 @@ def test_closures_that_cut_a_pair_off_only_together_are_refused():
 @pytest.mark.parametrize("feedback", ["bandit", "links", "full"])
 def test_every_built_in_keeps_off_a_closed_link_whether_stepped_or_not(feedback):
     game = Congestion(drivers=100, feedback=feedback, noise=0.05, events=[CLOSURE])
-    line_up = [shortest() if name == "fixed" else name for name in BUILT_INS]
+    line_up = [shortest() if name == "fixed" else name for name in DRIVERS]
     closed, flows = game.solved.period_of(11).solved.network.closed, []
     stepped = CongestionMatch(game, line_up, 30)
     flows = [stepped.advance(1).flows[closed].sum() for _ in range(30)]

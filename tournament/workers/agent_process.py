@@ -89,19 +89,20 @@ def _answer(channel: Channel, agent: MetaStrategy, seat: Seat) -> None:
     assert seat.last_bids is not None
     last_bids, row = seat.last_bids.data.cast("B"), seat.last_bids.strides[0]
     arrays = [each.reshape(-1).view(np.uint8).data for each in feedback_arrays(fleet)]
-    arrays, own = [seat.state.memory, *arrays], agent_words(seat)
+    words, own = seat.state.memory, agent_words(seat)
     channel.send(GOOD + bytes(map(bool, addresses)) + own.tobytes() + fleet.chosen.tobytes())
     while request := channel.receive():
         hook, fleet.round, mine, theirs = REQUEST.unpack_from(request)
         data = memoryview(request)[REQUEST.size :]
         if hook == BID:
+            words[:], data = data[: len(words)], data[len(words) :]
             end = (fleet.round + 1) * row
             last_bids[end - len(data) : end] = data
             result = calls[hook](state.address, mine, theirs)
             reply = max(0, min(result, 1 << 30)).to_bytes(4)
         else:
             if hook == LEARN:
-                for array in arrays:
+                for array in (words, *arrays):
                     array[:], data = data[: len(array)], data[len(array) :]
             result = calls[hook](state.address, fleet.address, 0)
             reply = own.tobytes() + fleet.chosen.tobytes()

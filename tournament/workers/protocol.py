@@ -50,6 +50,7 @@ class SeatCopy(NamedTuple):
     seed: int
     position: int
     sees_other_arms: bool
+    full_feedback: bool
     slot: Any
     stride: int
     arrays: list[Any]
@@ -60,7 +61,7 @@ class SeatCopy(NamedTuple):
         fleet, outcomes = seat.fleet, seat.fleet.outcomes
         place = seat.game, fleet.rounds, seat.seed, seat.position, seat.sees_other_arms
         slots = outcomes.slot, outcomes.stride, feedback_arrays(fleet)
-        return cls(*place, *slots, fleet.noise)
+        return cls(*place, seat.full_feedback, *slots, fleet.noise)
 
     def seat(self, agent: MetaStrategy) -> Seat:
         payoff, reward, loss, bounds, links, sets, revealed_by, rewards, losses, share, taken = map(
@@ -92,4 +93,5 @@ class SeatCopy(NamedTuple):
             game.seat_state(),
             last_bids,
             self.sees_other_arms,
+            self.full_feedback,
         )

@@ -131,7 +131,7 @@ class RemoteAgent(MetaStrategy):
         connection, fleet, last_bids = self.connection, seat.fleet, seat.last_bids
         ask, state, arrays = connection.ask, self.learners(seat), feedback_arrays(fleet)
         reply = ask(pickling.dumps(SeatCopy.of(seat)))
-        sent, own = 0, agent_words(seat)
+        sent, own, words = 0, agent_words(seat), seat.state.memory
 
         def take_choices(data: bytes) -> None:
             if len(data) != len(own) + fleet.chosen.nbytes:
@@ -149,9 +149,7 @@ class RemoteAgent(MetaStrategy):
         @state.guarded
         def learn(*_: int) -> int:
             header = REQUEST.pack(LEARN, fleet.round, 0, 0)
-            take_choices(
-                ask(b"".join([header, seat.state.memory, *(each.tobytes() for each in arrays)]))
-            )
+            take_choices(ask(b"".join([header, words, *(each.tobytes() for each in arrays)])))
             return 1
 
         @state.guarded
@@ -159,7 +157,7 @@ class RemoteAgent(MetaStrategy):
             nonlocal sent
             rows = b"" if last_bids is None else last_bids[sent : played + 1].tobytes()
             sent = played
-            return int.from_bytes(ask(REQUEST.pack(BID, played, mine, theirs) + rows)[:4])
+            return int.from_bytes(ask(REQUEST.pack(BID, played, mine, theirs) + words + rows)[:4])
 
         take_choices(reply[3:])
         hooks = zip(("on_choose", "on_learn", "on_bid"), (choose, learn, bid), reply, strict=False)

@@ -23,7 +23,7 @@ from .outcome_table import (
     RecentRounds,
     planned,
 )
-from .side_information import NONE, TRACE, SideInformation
+from .side_information import FULL, PREFIX, TRACE, SideInformation
 
 _NO_FREQUENCIES = BidFrequencies.blank(1, 1)
 _NO_SCRIPT = np.zeros(0, np.int16)
@@ -91,7 +91,7 @@ class Bidder(ArmPlayer):
             hooks=hooks,
             account=account,
             side_information=side_information,
-            notes_observations=side_information.rule != NONE
+            notes_observations=side_information.rule in (PREFIX, TRACE)
             and hooks.on_learn != 0
             and not bid_by_bid,
             cases=OutcomeTable.blank(cases, tree.budget, tree.arms, checkpoints),
@@ -240,16 +240,22 @@ class Bidder(ArmPlayer):
                     self.frequencies.counts[np.uint32(cases.notes[note])] += times
 
     @outline
-    def ask_oracle(self, rival: int, starter: int) -> None:
-        """Ask the oracle about each arm, against the arm that the rival chose."""
-        oracle, finals = self.hooks.fleet.oracle, self.side_information.finals
+    def try_every_arm(self, rival: int, starter: int) -> None:
+        """Work out each arm's reward against the rival's arm, for full feedback or the oracle."""
+        oracle, known = self.hooks.fleet.oracle, self.side_information
         oracle.count = 0
         for arm in range(self.tree.arms):
-            theirs, mine = finals[rival, arm, starter, 0], finals[rival, arm, starter, 1]
-            oracle.arms[np.uint32(oracle.count)] = arm
-            worth = utility(self.stake, self.spite, mine, theirs)
-            oracle.reward[np.uint32(oracle.count)] = self.reward(worth, mine)
-            oracle.count += self.stream.uniform() < oracle.chance
+            theirs, mine = (
+                known.finals[rival, arm, starter, 0],
+                known.finals[rival, arm, starter, 1],
+            )
+            reward = self.reward(utility(self.stake, self.spite, mine, theirs), mine)
+            if known.rule == FULL:
+                known.told.reward[arm], known.told.loss[arm] = reward, 1 - reward
+            if oracle.chance:
+                oracle.arms[np.uint32(oracle.count)] = arm
+                oracle.reward[np.uint32(oracle.count)] = reward
+                oracle.count += self.stream.uniform() < oracle.chance
 
     @inline
     def save_checkpoint(self, checkpoint: int) -> None:

@@ -66,6 +66,8 @@ class Series(Record):
                 starter = self.auction.order[0]
                 if len(last_bids):
                     last_bids[played, 0] = starter
+                for seat in range(len(bidders) if asks else 0):
+                    bidders[seat].account.started = seat == starter
                 if played >= horizon:
                     status, horizon = self.choose(played)
                     if status != DONE:
@@ -131,9 +133,9 @@ class Series(Record):
     def catch_up(self, played: int, everyone: bool) -> int:
         """Have those at their horizon, or everyone, catch up with the recent rounds."""
         for seat in range(len(self.bidders)):  # First, since an agent may change arms as it learns.
-            if self.bidders[seat].hooks.fleet.oracle.chance:
+            if len(self.bidders[seat].side_information.finals):
                 rival = planned(self.bidders[1 - seat].plan, played - 1)
-                self.bidders[seat].ask_oracle(rival, int(self.auction.order[0] == seat))
+                self.bidders[seat].try_every_arm(rival, int(self.auction.order[0] == seat))
         for seat in range(len(self.bidders)):
             bidder = self.bidders[seat]
             is_due = everyone or played >= bidder.horizon()

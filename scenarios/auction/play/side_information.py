@@ -9,10 +9,10 @@ from ...fleet import Observations
 from ..arms import ArmSet
 from ..tree import BidTree
 
-NONE, PREFIX, TRACE = range(3)
+NONE, PREFIX, TRACE, FULL = range(4)
 
 _POOL = 24
-_NO_FINALS = np.zeros((1, 1, 2, 2), np.int16)
+_NO_FINALS = np.zeros((0, 1, 2, 2), np.int16)
 
 
 class SideInformation(Record):
@@ -37,13 +37,16 @@ class SideInformation(Record):
     """Under the prefix rule, the one set of arms that are revealed by every arm."""
 
     finals: Shorts4 = _NO_FINALS
-    """For the oracle: the last bids, by the rival's arm, the learner's, starter and player."""
+    """For full feedback or the oracle: last bids, by rival's arm, own arm, starter and player."""
 
     @classmethod
-    def of(cls, arms: ArmSet, rule: InformationRule, spiteful: bool) -> "SideInformation":
+    def of(
+        cls, arms: ArmSet, rule: InformationRule, spiteful: bool, room: int = 0
+    ) -> "SideInformation":
+        """`room` is the least number of observations that the learner can be told."""
         tree, number = arms.tree, {"prefix": PREFIX, "trace": TRACE}.get(rule, NONE)
         capacity = 1 if number == NONE else min(len(arms), arms.budget) + 1 + _POOL
-        told = traced = Observations.blank(capacity, len(arms))
+        told = traced = Observations.blank(max(capacity, room), len(arms))
         revealed_by = idle = traced.arms
         if rule == "prefix":
             told = Observations.blank(len(arms), len(arms))
@@ -58,6 +61,14 @@ class SideInformation(Record):
             told=told,
             revealed_by=revealed_by,
             idle=idle,
+        )
+
+    def reveal_all(self) -> None:
+        """From now on, tell the learner of every arm."""
+        self.rule, told, arms = FULL, self.told, self.tree.arms
+        told.arms[:arms], told.revealed_by[:] = (
+            bit_rows(np.eye(arms, dtype=np.bool_)),
+            ~np.uint64(0),
         )
 
     @inline
@@ -103,6 +114,8 @@ class SideInformation(Record):
             self.traced.loss[held] = self.traced.share[held] - self.traced.reward[held]
         if self.rule == TRACE:
             return count
+        if self.rule == FULL:
+            return self.tree.arms
         if self.rule == NONE:
             self.told.single(0, played, reward)
             return 1
