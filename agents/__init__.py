@@ -8,7 +8,7 @@ from .elp_entrant import ELP
 from .escalator import Escalator
 from .exp3 import Exp3
 from .exp3_ix import Exp3IX
-from .faults import Fault, FaultError
+from .faults import Fault, FaultError, RunStoppedError, Unavailable
 from .fixed import Fixed
 from .hedge import Hedge
 from .leader import Leader
@@ -67,11 +67,13 @@ __all__ = [
     "Record",
     "RegretMatching",
     "RegretQ",
+    "RunStoppedError",
     "Seat",
     "Thompson",
     "ThresholdELP",
     "TsallisINF",
     "TurnTaker",
+    "Unavailable",
     "entrant",
     "inline",
     "submissions",

@@ -8,7 +8,8 @@ from typing import Any
 from ..scenarios.compiled import Record, call_python, hook_address
 from ..scenarios.compiled.heartbeat import HEARTBEAT
 from ..scenarios.fleet import Fleet, Hooks
-from .faults import fault_from
+from .faults import RunStoppedError, fault_from
+from .match_link import NO_LINK, Link
 
 Hook = Callable[[int, int, int], int]
 """Given the number of rounds that are over and, for a bid, the two last bids."""
@@ -21,6 +22,9 @@ class Callbacks(Record):
     on_choose: int = 0
     on_learn: int = 0
     on_bid: int = 0
+    calls: int = 0
+    calls_per_move: int = 0
+    """How often one move calls the user's Python: once, or once for each learner."""
 
     def __init__(
         self, fleet: Fleet, scope: Callable[[], AbstractContextManager[None]] | None = None
@@ -31,8 +35,11 @@ class Callbacks(Record):
         # worker ignores that.
         self.error: BaseException | None = None if HEARTBEAT.folder else KeyboardInterrupt()
 
-    def hooks(self, **functions: Hook) -> Hooks:
+    def hooks(self, link: Link = NO_LINK, calls_per_move: int = 0, **functions: Hook) -> Hooks:
         """Hooks that call these functions, given as `on_choose`, `on_learn` and `on_bid`."""
+        self.calls_per_move = calls_per_move
+        for name in functions.keys() - {"on_learn"} if link.is_limited else ():
+            functions[name] = self.guarded(_metered(functions[name], link, calls_per_move))
         self.functions = {name: self.scoped(each) for name, each in functions.items()}
         hooks = Hooks(state=self, fleet=self.fleet)
         for name, function in self.functions.items():
@@ -55,6 +62,7 @@ class Callbacks(Record):
         """Keep an entrant's exception, which can't cross compiled code, for the match to raise."""
         # A worker ignores Ctrl-C, so there the entrant itself must have raised it.
         stopped = isinstance(error, KeyboardInterrupt) and HEARTBEAT.folder is None
+        stopped |= isinstance(error, RunStoppedError)
         self.error = error if stopped else fault_from(entrant, error)
         return 0
 
@@ -71,7 +79,16 @@ class Callbacks(Record):
         return hook
 
 
+def _metered(function: Hook, link: Link, calls: int) -> Hook:
+    def hook(first: int, second: int, third: int) -> int:
+        link.spend(calls)
+        return function(first, second, third)
+
+    return hook
+
+
 def _on_choose(state: Callbacks, first: int, second: int) -> int:
+    state.calls += state.calls_per_move
     return call_python(state.on_choose, state.fleet.round, 0, 0)
 
 
@@ -80,6 +97,7 @@ def _on_learn(state: Callbacks, first: int, second: int) -> int:
 
 
 def _on_bid(state: Callbacks, mine: int, theirs: int) -> int:
+    state.calls += state.calls_per_move
     return call_python(state.on_bid, state.fleet.round, mine, theirs)
 
 

@@ -33,6 +33,17 @@ class FaultError(Exception):
         return f"{self.fault.entrant}: {self.fault.message}"
 
 
+class Unavailable(Exception):  # noqa: N818
+    """Raise it, with the reason, when something that your agent relies on is down for now.
+
+    The move is tried again. If the trouble lasts, the run stops and nobody is disqualified.
+    """
+
+
+class RunStoppedError(Exception):
+    """A run can't go on for now, through no entrant's fault. Its finished matches are kept."""
+
+
 class BrokenProcessError(FaultError):
     """Outbid's code failed in an entrant's own process. Either of them may be the cause."""
 

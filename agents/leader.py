@@ -78,7 +78,7 @@ class Leader(MetaStrategy):
 
     def learners(self, seat: Seat) -> LeaderWeights:
         game, fleet = auction_of(seat.game), seat.fleet
-        war, purse = 1 + game.budget / game.stake, (game.purse or np.inf) / game.stake
+        war, purse = 1 + game.budget / game.stake, (game.funds or np.inf) / game.stake
         return LeaderWeights.of(
             seat,
             stances=Stances.of(fleet.stream, fleet.rounds, war, purse),

@@ -1,6 +1,7 @@
 """The Mesa agent that sits in a seat."""
 
 import contextlib
+import dataclasses
 import weakref
 from collections.abc import Callable
 
@@ -11,9 +12,11 @@ from ..scenarios.compiled import Floats, kernel
 from ..scenarios.compiled.heartbeat import HEARTBEAT
 from ..scenarios.fleet import Fleet, Hooks, Observations, Outcomes
 from .base import MetaStrategy
+from .callbacks import Callbacks
 from .elp import Weights
 from .faults import Fault, FaultError, fault_from
 from .generators import seeded_globals
+from .match_link import NO_LINK
 from .mirror_descent import Mixes
 from .seat import Seat
 from .wiring import cause_of_failure, is_ours
@@ -39,6 +42,10 @@ class Player(mesa.Agent):  # type: ignore[misc]
         self.position = seat.position
         self.arms = seat.arms
         self.fleet, self.state = seat.fleet, seat.state
+        self.link = NO_LINK
+        if not meta_strategy.is_built_in:
+            self.link = model.link(self.name, seat.position)
+            seat = dataclasses.replace(seat, link=self.link)
         self.hooks = connect(meta_strategy, seat)
         self.learners = self.hooks.state
 
@@ -73,6 +80,12 @@ class Player(mesa.Agent):  # type: ignore[misc]
     def payoff(self) -> float:
         """Its mean payoff per round so far."""
         return float(self.model.payoffs()[self.position])
+
+    @property
+    def calls(self) -> int:
+        """How often its Python code has been asked for a move."""
+        state = self.learners
+        return (state.calls if isinstance(state, Callbacks) else 0) + self.link.retries
 
     @property
     def probabilities(self) -> Floats | None:

@@ -9,6 +9,7 @@ from ..scenarios.compiled import Floats, Shorts2
 from ..scenarios.compiled.simd import padded, zeros
 from ..scenarios.congestion.arms import RouteArms
 from ..scenarios.fleet import Fleet, SeatState
+from .match_link import NO_LINK, Link
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Seat:
     """False where the game's rules leave a learner only the result of the arm that it played."""
     full_feedback: bool = False
     """Whether it is told the result of every arm."""
+    link: Link = NO_LINK
 
     @property
     def free_flow(self) -> Floats:

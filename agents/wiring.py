@@ -9,6 +9,7 @@ from ..scenarios.compiled import DEBUGGING, Record, choose_for, hook_address, le
 from ..scenarios.fleet import AHEAD, Fleet, Hooks
 from .callbacks import Callbacks
 from .faults import IllegalMoveError
+from .match_link import NO_LINK
 from .mistakes import check_methods, compiling
 
 
@@ -91,7 +92,9 @@ def _in_python(state: Any, fleet: Fleet, entrant: str) -> Hooks:
             return callbacks.blame(entrant, error)
 
     names = [name for name in _ADAPTERS if hasattr(state, name)]
-    return callbacks.hooks(**{f"on_{name}": functools.partial(call, name) for name in names})
+    return callbacks.hooks(
+        NO_LINK, 0, **{f"on_{name}": functools.partial(call, name) for name in names}
+    )
 
 
 def _run(state: Any, fleet: Fleet, name: str, mine: int = 0, theirs: int = 0) -> int:

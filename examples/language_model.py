@@ -7,29 +7,30 @@ import json
 import os
 import re
 import urllib.request
+from http.client import HTTPException
+
+import outbid
 
 LOCAL = "http://127.0.0.1:8080/v1/chat/completions"
-RULES = """You are in an auction for {view.stake} dollars. The higher bid wins, but both bidders pay
-their last bids. Your last bid is {view.mine}, and your opponent's is {view.theirs}. Your profits in
-the last auctions were {profits}. Answer with one whole number from {least} to {view.budget}, or
-with PASS, and nothing else."""
+RULES = """You are player {view.player} in an auction for {view.stake} dollars. The top bid wins,
+but the runner-up pays its last bid too. The moves so far: {moves}. Your profits in the last
+auctions were {profits}. Answer with one whole number from {least} to {view.budget}, or with PASS,
+and nothing else."""
 ANSWER = re.compile(r"[\s*\"']*(?:pass|(?:(?:i )?bid:? *)?\$?(\d{1,9}))[\s*\"'.!]*", re.IGNORECASE)
 
 
-def bid(view, tries=2, timeout=25):
-    """Asks again if the reply is no legal move, and then passes. A failed request is a fault."""
-    if view.theirs >= view.budget:
-        return None
+def bid(view, timeout=25):
+    """A reply that is no move is returned as it is, and Outbid counts it as an illegal one."""
+    moves = "; ".join(f"player {move.player}: {move.bid or 'pass'}" for move in view.bids)
     profits = [past.payoff for past in view.history[-5:]]
-    question = RULES.format(view=view, profits=profits, least=view.theirs + 1)
-    for _ in range(tries):
-        answer = ANSWER.fullmatch(ask(question, int(view.rng.integers(2**31)), timeout))
-        if answer and answer[1] is None:
-            return None
-        if answer and view.theirs < int(answer[1]) <= view.budget:
-            return int(answer[1])
-        question += "\nYour last reply was not one of those."
-    return None
+    question = RULES.format(
+        view=view, moves=moves or "none", profits=profits, least=view.theirs + 1
+    )
+    reply = ask(question, int(view.rng.integers(2**31)), timeout)
+    view.note(reply)
+    if answer := ANSWER.fullmatch(reply):
+        return answer[1] and int(answer[1])
+    return reply
 
 
 def ask(question, seed, timeout):
@@ -46,5 +47,11 @@ def ask(question, seed, timeout):
     )
     if key := os.environ.get("LLM_KEY"):
         request.add_unredirected_header("Authorization", f"Bearer {key}")
-    with urllib.request.urlopen(request, timeout=timeout) as response:
-        return json.load(response)["choices"][0]["message"]["content"] or ""
+    try:
+        with urllib.request.urlopen(request, timeout=timeout) as response:
+            return json.load(response)["choices"][0]["message"]["content"] or ""
+    except (OSError, HTTPException, ValueError, LookupError) as error:
+        # A wrong key or address is no passing trouble.
+        if getattr(error, "code", None) in (400, 401, 403, 404):
+            raise
+        raise outbid.Unavailable(str(error)) from error

@@ -16,8 +16,9 @@ from .leave_one_out import means_without
 from .measures import MEASURES, Measure, measure
 from .scores import Scores, clearly_above, places
 from .sheets import Sheet
-from .standings import Standings, left_out
+from .standings import PRIVATE, Standings, left_out
 
+_COUNTS = ["calls", "forgiven"]
 _MOST_SEATS_LEFT_OUT = 20
 """Leaving out each entrant takes work that grows with the cube of the seats."""
 
@@ -113,6 +114,9 @@ class Board(Standings):
         table = table.join(self.ratings).join(ranks.assign(chance_first=chance))
         known = self.pairs().dropna(how="all")
         table["worst_opponent"] = known.idxmin(axis=1) if len(known) else None
+        seats = self.counted(self.results.seats).reindex(columns=["entrant", *_COUNTS])
+        totals = seats.groupby("entrant")[_COUNTS].sum()
+        table = table.join(totals.astype("Int64"))
         keys = {"rank": True, by.column: by.sign < 0}
         if not by.is_mean:
             keys = {"rank": True, "score": False}
@@ -127,6 +131,9 @@ class Board(Standings):
     def faults(self) -> pd.DataFrame:
         faults = self.results.faults
         return faults[~faults["entrant"].isin(self.without)]
+
+    def shared_message(self, entrant: str, message: str) -> str:
+        return PRIVATE if entrant in self.results.setup.submissions else message
 
     @property
     def baseline(self) -> Baseline | None:
@@ -150,7 +157,7 @@ class Board(Standings):
     @property
     def sheets(self) -> list[Sheet]:
         ranked, by = self.ranked, self.rank_by
-        beside = [MEASURES["utility"], MEASURES["worst"]] if by.column == "score" else [by]
+        beside = [MEASURES["utility"]] if by.column == "score" else [by]
         others = [
             each
             for each in MEASURES.values()
@@ -160,6 +167,7 @@ class Board(Standings):
         return [
             sheets.headline(ranked, beside, by if by.is_mean else None),
             *[views] * (len(ranked) > 1),
+            *sheets.calls(ranked),
         ]
 
     def pairs(self, column: str = "payoff") -> pd.DataFrame:

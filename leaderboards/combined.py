@@ -5,6 +5,7 @@ score is their mean. With the scales taken as fixed, that is a weighted sum over
 intervals and ties come from the same arithmetic as one scenario's.
 """
 
+import collections
 import functools
 import os
 from collections.abc import Iterable, Mapping
@@ -14,7 +15,7 @@ import numpy as np
 import pandas as pd
 import rich.console
 
-from ..core.errors import InputError, at
+from ..core.errors import InputError, at, unknown
 from ..tournament import Results
 from ..tournament.store import locked
 from . import sheets, terminal
@@ -23,9 +24,16 @@ from .files import write_all
 from .leaderboard import Leaderboard
 from .measures import MEASURES, measure
 from .notes import doubts, omissions
+from .private_pages import write_pages
 from .scores import Scores, clearly_above, places
 from .sheets import Sheet
 from .standings import left_out
+
+_MISSED = {
+    "unranked": "`--missed zero` or `--missed skipped` ranks those who missed a scenario.",
+    "zero": "A missed scenario, or a disqualification, counts as 0, the worst entrant's score.",
+    "skipped": "A missed scenario, or a disqualification, is left out of that entrant's mean.",
+}
 
 
 class CombinedBoard(Exports):
@@ -35,17 +43,25 @@ class CombinedBoard(Exports):
         results: Finished runs, by the name to show for each scenario.
         rank_by: One of the measures that are means over matches.
         without: Entrants to leave out wherever they played, with all their matches.
+        missed: What a scenario in which an entrant has no score does to it: leaves it "unranked",
+            counts as "zero", or is "skipped".
 
     Attributes:
         boards: Each scenario's own leaderboard.
     """
 
     def __init__(
-        self, results: Mapping[str, Results], rank_by: str = "payoff", without: Iterable[str] = ()
+        self,
+        results: Mapping[str, Results],
+        rank_by: str = "payoff",
+        without: Iterable[str] = (),
+        missed: str = "unranked",
     ) -> None:
         if not isinstance(results, Mapping) or len(results) < 2:
             raise InputError("a combined board needs a dict of two or more results, by name")
-        self.rank_by = measure(rank_by)
+        self.rank_by, self.missed = measure(rank_by), missed.strip().lower()
+        if self.missed not in _MISSED:
+            raise InputError(unknown("rule for missed scenarios", missed, _MISSED))
         if not self.rank_by.is_mean:
             means = ", ".join(name for name, each in MEASURES.items() if each.is_mean)
             raise InputError(f"a combined board can't rank by {rank_by}; use one of {means}")
@@ -57,11 +73,14 @@ class CombinedBoard(Exports):
                 absent = each.setup.entrants.keys() & self.without
                 self.boards[name] = Leaderboard(each, rank_by, absent)
         self._scores = {name: b.scores[self.rank_by.column] for name, b in self.boards.items()}
-        self._common = set.intersection(*(set(each.entrants) for each in self._scores.values()))
+        played = collections.Counter(n for each in self._scores.values() for n in each.entrants)
+        least = len(results) if self.missed == "unranked" else 1
+        self._played, self._common = played, {name for name in played if played[name] >= least}
         if not self._common:
             raise InputError(
                 f"no entrant has a {self.rank_by.title.lower()} in each of "
-                f"{sheets.listed(list(results))}; entrants are matched by name"
+                f"{sheets.listed(list(results))}; entrants are matched by name, and "
+                "`--missed` can rank those who missed some"
             )
 
     def _scaled(self, scenario: str, values: "pd.Series[float]") -> "pd.Series[float]":
@@ -88,11 +107,14 @@ class CombinedBoard(Exports):
 
     @functools.cached_property
     def scores(self) -> Scores:
-        """The overall scores of the entrants that have one in every scenario."""
+        """The overall scores of the entrants that are ranked."""
         parts = pd.concat(map(self._parts, self.boards))
         rows = parts.groupby(["entrant", "lineup", "repetition"])["part"].sum().reset_index()
         # Scores takes a mean over strata, where this is a sum over them and a mean over scenarios.
-        rows["part"] *= rows.groupby("entrant")["lineup"].transform("nunique") / len(self.boards)
+        counted = (
+            rows["entrant"].map(self._played) if self.missed == "skipped" else len(self.boards)
+        )
+        rows["part"] *= rows.groupby("entrant")["lineup"].transform("nunique") / counted
         looks = max(board.results.setup.looks for board in self.boards.values())
         return Scores(rows.assign(opponent=rows["lineup"]), "part", looks)
 
@@ -100,7 +122,8 @@ class CombinedBoard(Exports):
     def table(self) -> pd.DataFrame:
         """A row for each entrant, best first, with its scaled `score in NAME` for each scenario.
 
-        One that lacks a score somewhere has no rank, and is `disqualified` or `incomplete`.
+        `missed` counts those in which it has no score. One that has no rank is `disqualified` or
+        `incomplete`.
         """
         scores = self.scores
         table = scores.table.rename(columns={"mean": "score"})
@@ -108,7 +131,10 @@ class CombinedBoard(Exports):
         table = table.join(ranks).assign(chance_first=scores.chance_first(), status="ranked")
         table = table.reindex([name for name in self._entrants if name not in self.without])
         table["status"] = table["status"].fillna("incomplete")
-        table.loc[table.index.isin(self.faults["entrant"]), "status"] = "disqualified"
+        table.loc[table.index.isin(self.faults["entrant"]) & table["rank"].isna(), "status"] = (
+            "disqualified"
+        )
+        table["missed"] = [len(self.boards) - self._played[name] for name in table.index]
         for name, each in self._scores.items():
             table[f"score in {name}"] = self._scaled(name, each.table["mean"])
         table = table.sort_values("score", ascending=False, kind="stable").reset_index()
@@ -120,9 +146,9 @@ class CombinedBoard(Exports):
         faults = [board.faults.assign(scenario=name) for name, board in self.boards.items()]
         return pd.concat(faults, ignore_index=True)
 
-    @property
-    def disqualifications(self) -> list[str]:
-        return [f"In {n}: {line}" for n, b in self.boards.items() for line in b.disqualifications]
+    def disqualifications(self, shared: bool = False) -> list[str]:
+        boards = self.boards.items()
+        return [f"In {n}: {line}" for n, b in boards for line in b.disqualifications(shared)]
 
     @property
     def heading(self) -> tuple[str, str]:
@@ -133,7 +159,8 @@ class CombinedBoard(Exports):
         each = [sheets.numbers(name, self.table[f"score in {name}"]) for name in self.boards]
         # Five scenarios fit a terminal's width, or a page's.
         beside = ([sheets.names(self.table), *each[at : at + 5]] for at in range(0, len(each), 5))
-        return [sheets.headline(self.ranked), *beside]
+        missed = [sheets.numbers("Missed", self.ranked["missed"], ".0f")]
+        return [sheets.headline(self.ranked) + missed * bool(self.ranked["missed"].any()), *beside]
 
     @property
     def notes(self) -> list[str]:
@@ -153,12 +180,16 @@ class CombinedBoard(Exports):
             )
         if partial := list(self.table.loc[self.table["status"] == "incomplete", "entrant"]):
             notes.append(f"Not ranked, for lack of a score somewhere: {sheets.listed(partial)}.")
+        if self.table["missed"].any():
+            notes.append(_MISSED[self.missed])
         return [*notes, *doubts(self)]
 
     def __rich__(self) -> rich.console.Group:
         return terminal.render(self, [terminal.table(sheet) for sheet in self.sheets])
 
     def write(self, folder: str | os.PathLike[str]) -> list[Path]:
-        """Write overall.csv, .md, .tex and .json, and return their paths."""
+        """Write overall.csv, .md, .tex and .json, and students' pages. Returns the paths."""
         with locked(Path(folder)):
-            return write_all(Path(folder), self._exports("overall"))
+            return write_all(Path(folder), self._exports("overall")) + write_pages(
+                Path(folder), self, self.boards
+            )

@@ -19,13 +19,17 @@ class Exports(Standings):
     def __repr__(self) -> str:
         return terminal.as_text(self)
 
+    @property
+    def _shared_notes(self) -> list[str]:
+        return self.notes + self.disqualifications(shared=True)
+
     def to_markdown(self) -> str:
         """A page with the tables and the notes, in GitHub's dialect."""
-        return markup.markdown(*self.heading, self.sheets, self.notes + self.disqualifications)
+        return markup.markdown(*self.heading, self.sheets, self._shared_notes)
 
     def to_latex(self) -> str:
         """The tables as `tabular`s for booktabs, with the notes as comments."""
-        return markup.latex(*self.heading, self.sheets, self.notes + self.disqualifications)
+        return markup.latex(*self.heading, self.sheets, self._shared_notes)
 
     def to_json(self) -> str:
         """The whole table at full precision, with null for what is unknown."""

@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -34,9 +34,15 @@ def write_all(folder: Path, texts: Mapping[str, str]) -> list[Path]:
     return [folder / name for name in texts]
 
 
-def as_csv(table: pd.DataFrame) -> str:
+def write_chunks(path: Path, chunks: Iterable[pd.DataFrame]) -> Path:
+    """Write one CSV file from the parts of a table, holding one at a time."""
+    replace_file(path, (as_csv(chunk, header=not at).encode() for at, chunk in enumerate(chunks)))
+    return path
+
+
+def as_csv(table: pd.DataFrame, header: bool = True) -> str:
     """CSV whose text stays text, in a spreadsheet and in a terminal."""
-    columns = ([_text_cell(name), *_cells(column)] for name, column in table.items())
+    columns = ([_text_cell(name)] * header + _cells(column) for name, column in table.items())
     return "\n".join(map(",".join, zip(*columns, strict=True))) + "\n"
 
 

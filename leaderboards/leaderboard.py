@@ -10,8 +10,9 @@ from ..tournament.store import locked
 from . import notes, stale_files, terminal
 from .board import Board
 from .exports import Exports
-from .files import as_csv, write_all
+from .files import as_csv, write_all, write_chunks
 from .geojson import as_geojson
+from .private_pages import write_pages
 from .report import Chart, Gallery, page
 
 
@@ -42,10 +43,11 @@ class Leaderboard(Board, Exports):
         """
         return Gallery(self).chart(name, *line_up)
 
-    def write(self, folder: str | os.PathLike[str]) -> list[Path]:
+    def write(self, folder: str | os.PathLike[str], all_bids: bool = False) -> list[Path]:
         """Write the leaderboard in each format, the tables behind it as CSV, and the report.
 
-        Returns their paths. What Outbid derived there from other results is removed.
+        Returns their paths. What Outbid derived there from other results is removed. A very long
+        bids.csv is written only with `all_bids`, or if the run asked for its record.
         """
         folder = Path(folder)
         tables = {
@@ -58,7 +60,13 @@ class Leaderboard(Board, Exports):
         with locked(folder):
             files = write_all(folder, self._exports("leaderboard"))
             files += write_all(folder, {name: as_csv(table) for name, table in tables.items()})
-            files += (optional := write_all(folder, traffic))
+            optional = write_all(folder, traffic) + write_pages(folder, self, {"": self})
+            if self.results.recorded_moves and (all_bids or not notes.has_too_many_bids(self)):
+                chunks = (
+                    each for each in map(self.counted, self.results.bid_chunks()) if len(each)
+                )
+                optional.append(write_chunks(folder / "bids.csv", chunks))
+            files += optional
             files += write_all(folder, {"report.html": page.page(self)})
             stale_files.keep_only(self.results, folder, optional)
         return files

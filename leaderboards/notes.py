@@ -8,11 +8,18 @@ from .sheets import listed
 from .standings import Standings
 
 _SHOWN = 3
+_MOST_BIDS = 2_000_000
 
 
 def on_leaderboard(board: Board) -> list[str]:
     parts = _meaning, omissions, doubts, _cautions, _dissent, _following, _dependence, _traffic
     return [*(note for part in parts for note in part(board)), *board.results.setup.notes]
+
+
+def has_too_many_bids(board: Board) -> bool:
+    """Whether bids.csv would be a burden that nobody asked for."""
+    asked = board.results.setup.options.get("record")
+    return not asked and board.results.recorded_moves > _MOST_BIDS
 
 
 def omissions(board: Standings) -> Iterator[str]:
@@ -50,7 +57,13 @@ def _cautions(board: Board) -> Iterator[str]:
             "which makes intervals too narrow."
         )
     if options.get("illegal_moves") == "pass":
-        yield "Illegal moves counted as passes. `outbid check` finds them."
+        forgiven = ranked[ranked["forgiven"] > 0].sort_values("forgiven", ascending=False)
+        rows = forgiven.to_dict("records")
+        counts = [f"{e['entrant']} ({e['forgiven']:,} in {e['calls']:,} calls)" for e in rows]
+        whose = f": {listed(counts)}" if counts else ""
+        yield f"Illegal moves counted as passes{whose}. `outbid check` finds them."
+    if has_too_many_bids(board):
+        yield f"`outbid report --bids` writes the {results.recorded_moves:,} moves to bids.csv."
     if looks > 1:
         yield f"The intervals allow for up to {looks} looks at the results."
 

@@ -65,6 +65,14 @@ def headline(
     ]
 
 
+def calls(table: pd.DataFrame) -> list[Sheet]:
+    """How often each user's agent was asked for a move, if any was."""
+    own = table[table["calls"] > 0]
+    forgiven = [numbers("Forgiven illegal moves", own["forgiven"], ",.0f")]
+    sheet = [names(own), numbers("Calls", own["calls"], ",.0f")]
+    return [sheet + forgiven * bool(own["forgiven"].any())] * bool(len(own))
+
+
 def listed(names: Sequence[str], most: int = 6) -> str:
     shown = names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

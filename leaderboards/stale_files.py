@@ -23,7 +23,7 @@ def keep_only(results: Results, folder: Path, written: Sequence[Path] = ()) -> N
     shown, hashes = _read(folder / _LIST)
     if not hashes and not written:
         return
-    fresh = {file.relative_to(folder).as_posix(): _hash(file.read_bytes()) for file in written}
+    fresh = {file.relative_to(folder).as_posix(): _hash_of(file) for file in written}
     if (current := _identity(results)) != shown:
         for name in hashes.keys() - fresh.keys():
             _remove(folder.resolve(), name, hashes[name])
@@ -52,12 +52,17 @@ def _hash(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def _hash_of(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
 def _remove(folder: Path, name: str, expected: str) -> None:
     """Remove a file if it is as it was written, and then the folders that this leaves empty."""
     file = folder / name
     with contextlib.suppress(OSError):
         inside = file.is_relative_to(folder) and file.resolve() == file
-        if not inside or _hash(file.read_bytes()) != expected:
+        if not inside or _hash_of(file) != expected:
             return
         file.unlink()
         for parent in file.parents[: file.parents.index(folder)]:

@@ -10,6 +10,8 @@ from ..core.errors import InputError, unknown
 from .measures import Measure
 from .sheets import Sheet
 
+PRIVATE = "The cause is on its private page."
+
 
 class Standings(abc.ABC):
     rank_by: Measure
@@ -44,12 +46,18 @@ class Standings(abc.ABC):
         """The rows of the table whose status is `ranked`."""
         return self.table[self.table["status"] == "ranked"]
 
-    @property
-    def disqualifications(self) -> list[str]:
-        return [
-            f"Disqualified: {fault['entrant']} ({fault['kind']}): {fault['message']}"
-            for fault in self.faults.to_dict("records")
-        ]
+    def shared_message(self, entrant: str, message: str) -> str:
+        """A fault's message as everyone may read it."""
+        return message
+
+    def disqualifications(self, shared: bool = False) -> list[str]:
+        """A line for each fault. `shared` lines are for pages that a whole class reads."""
+        lines = []
+        for fault in self.faults.to_dict("records"):
+            name, message = fault["entrant"], fault["message"]
+            message = self.shared_message(name, message) if shared else message
+            lines.append(f"Disqualified: {name} ({fault['kind']}): {message}")
+        return lines
 
 
 def left_out(without: Iterable[str], entrants: Collection[str]) -> list[str]:

@@ -50,7 +50,7 @@ def render(board: Standings, tables: list[Table]) -> Group:
         plain(subtitle),
         *tables,
         *(plain(note, "dim") for note in board.notes),
-        *(plain(line, "red") for line in board.disqualifications),
+        *(plain(line, "red") for line in board.disqualifications()),
     )
 
 
@@ -61,11 +61,13 @@ def leaderboard(board: Board) -> Group:
         line = {"Entrant": f"── {name} ──", "Score": f"{score:.3f}"}
         for column in first:
             column.cells.insert(rule, line.get(column.heading, ""))
-    more = len(board.ranked) - _MOST_VIEWS
+    return render(board, [table(first, rule), *map(_best_of, views), *_by_line_up(board)])
+
+
+def _best_of(sheet: Sheet) -> Table:
+    more = len(sheet[0].cells) - _MOST_VIEWS
     caption = f"The files have these views for {more:,} more." if more > 0 else None
-    best = [[c._replace(cells=c.cells[:_MOST_VIEWS]) for c in sheet] for sheet in views]
-    tables = [table(first, rule), *(table(sheet, caption=caption) for sheet in best)]
-    return render(board, [*tables, *_by_line_up(board)])
+    return table([each._replace(cells=each.cells[:_MOST_VIEWS]) for each in sheet], caption=caption)
 
 
 def _by_line_up(board: Board) -> list[Table]:

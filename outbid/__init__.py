@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .agents import entrant, submissions
+    from .agents import RunStoppedError, Unavailable, entrant, submissions
     from .checking import check
     from .experiments import reproduce
     from .leaderboards import CombinedBoard, Leaderboard
@@ -18,7 +18,9 @@ __all__ = [
     "InputError",
     "Leaderboard",
     "Results",
+    "RunStoppedError",
     "Tournament",
+    "Unavailable",
     "check",
     "entrant",
     "evolve",

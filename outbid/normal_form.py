@@ -43,9 +43,9 @@ class NormalForm:
             raise InputError(
                 "only an auction has a game between two arm sets: export a run's results instead"
             )
-        if not game.is_plain:
+        if not game.is_plain or game.order == "fixed":
             raise InputError(
-                "the game between arm sets needs two bidders, no noise and no purse: "
+                "the game between arm sets needs two bidders, a coin, no noise and no purse: "
                 "export a run's results instead"
             )
         return game

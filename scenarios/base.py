@@ -105,6 +105,9 @@ class Scenario(Settings, abc.ABC):
     fleet_function: ClassVar[str] = ""
     """The same, for a function that moves all of a seat's learners at once."""
 
+    has_moves: ClassVar[bool] = False
+    """Whether its matches can keep a record of every move."""
+
     least_spite: ClassVar[float] = 0.0
     """Below 0 only where an agent can be told what it costs the others."""
 

@@ -32,7 +32,8 @@ def run_command(line, monkeypatch):
     with pytest.raises(SystemExit) as stop:
         main()
     expected = re.search(r"# exits (\d+)$", line)
-    assert (stop.value.code or 0) == (int(expected[1]) if expected else 0), line
+    status = 1 if isinstance(stop.value.code, str) else stop.value.code or 0
+    assert status == (int(expected[1]) if expected else 0), line
 
 
 def run_page(page, monkeypatch):

@@ -43,7 +43,7 @@ def model(monkeypatch):
 
 def raises_to_five(question):
     least = int(re.search(r"number from (\d+)", question)[1])
-    return str(least) if least <= 5 else "I would rather not say."
+    return str(least) if least <= 5 else "PASS"
 
 
 def test_every_example_agent_passes_the_check(model, tmp_path):
@@ -65,21 +65,20 @@ def test_every_example_tournament_ranks_all_its_entrants(model, file):
 
 
 @pytest.mark.parametrize(
-    ("replies", "move"),
+    ("reply", "move"),
     [
-        (["7"], 7),
-        (["**I bid $7.**\n"], 7),
-        (["Pass."], None),
-        (["Either 4 or 40 would do", "8"], 8),
-        (["3", "51"], None),
-        (["7.5", "-7"], None),
-        ([None, ""], None),
+        ("7", 7),
+        ("**I bid $7.**\n", 7),
+        ("Pass.", None),
+        ("7.5", "7.5"),
+        ("4 or 40", "4 or 40"),
+        (None, ""),
     ],
 )
-def test_the_language_model_makes_a_legal_move_whatever_the_reply(model, replies, move):
-    waiting = iter(replies)
-    model.reply = lambda _: next(waiting)
-    rng = np.random.default_rng(0)
-    view = SimpleNamespace(mine=2, theirs=3, stake=20, budget=50, history=[], rng=rng)
+def test_the_language_model_reads_a_move_and_hands_back_junk(model, reply, move):
+    model.reply, notes = lambda _: reply, []
+    view = SimpleNamespace(theirs=3, stake=20, budget=50, history=[], bids=[], player=0)
+    view.rng, view.note = np.random.default_rng(0), notes.append
     assert runpy.run_path(str(EXAMPLES / "language_model.py"))["bid"](view) == move
-    assert model.keys == ["Bearer stand-in"] * len(replies)
+    assert notes == [reply or ""]
+    assert model.keys == ["Bearer stand-in"]

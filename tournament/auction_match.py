@@ -23,14 +23,15 @@ from ..scenarios.auction.play.outcome_table import (
     RecentRounds,
 )
 from ..scenarios.auction.play.side_information import SideInformation
-from ..scenarios.auction.rules import AuctionState
+from ..scenarios.auction.play.transcript import Transcript
+from ..scenarios.auction.recording import Scribe, narration
 from ..scenarios.auction.tree import BidTree
 from ..scenarios.compiled import Floats, Stream
 from ..scenarios.compiled.heartbeat import Heartbeat
 from ..scenarios.compiled.snapshots import Snapshot
 from ..scenarios.fleet import Fleet, OracleFeedback, Outcomes
 from .match import Match, Reseat
-from .match_log import MatchLog, as_details
+from .match_log import MatchLog, MoveRecord, as_details
 
 _MOST_BACKED_UP = 8_000_000
 
@@ -44,7 +45,7 @@ class AuctionMatch(Match, plays=DollarAuction):
         game, count = self.game, len(line_up)
         if count != game.bidders:
             raise InputError(f"the auction seats {game.bidders} entrants, not {count}")
-        watched = not all(each.is_built_in for each in line_up)
+        watched = self.is_recorded or not all(each.is_built_in for each in line_up)
         self._last_bids = np.zeros((self.rounds if watched else 0, 1 + count), np.int16)
         seating = sorted(range(count), key=lambda position: line_up[position].name)
         self._games = [
@@ -65,7 +66,8 @@ class AuctionMatch(Match, plays=DollarAuction):
         if order != sorted(order):
             self.agents.sort("position", ascending=True, inplace=True)
         self._bidders = [self._bidder(p, known[p.position], cache.cases) for p in self.players]
-        auction = AuctionState.of(game.stake, game.budget, count, game.payment == "all")
+        auction = game.auction_state(seating, self.repetition)
+        kept = self.is_recorded, self.is_recorded and bool(game.funds)
         self._series = series.Series(
             auction=auction,
             bidders=tuple(self._bidders),
@@ -76,6 +78,7 @@ class AuctionMatch(Match, plays=DollarAuction):
             checkpoints=self.checkpoints,
             samples=np.full((len(self.checkpoints), 2, len(auction.answers)), -1, np.int16),
             last_bids=self._last_bids,
+            transcript=Transcript.blank(len(self._last_bids), cache.cases, count, *kept),
         )
         self._seed_chance(referee, seeds)
 
@@ -146,8 +149,7 @@ class AuctionMatch(Match, plays=DollarAuction):
 
     def play(self, until: int) -> None:
         while (status := series.play(self._series, until)) == series.OUT_OF_ROOM:
-            for bidder in self._bidders:
-                bidder.frequencies.grow()
+            self._series.make_room()
         if status != series.DONE:
             raise self.players[status].failure()
 
@@ -177,21 +179,23 @@ class AuctionMatch(Match, plays=DollarAuction):
         return not self._bidders[seat].last
 
     def narrate(self) -> list[str]:
-        trace, names = self.auction, [player.name for player in self.players]
-        arms = [f"{each.name} plays {arm}" for each in self.players if (arm := self.arm(each))]
-        words = {"defer": "defers", "pass": "passes"}
-        moves = [
-            f"{names[who]} {words.get(str(move), f'bids {move}')}" for who, move in trace.moves
-        ]
-        profits = ", ".join(f"{n} {p:+}" for n, p in zip(names, trace.profits, strict=True))
-        lines = [*arms, *moves, f"Profits: {profits}"]
-        if self.game.budgets:
-            budgets = (f"{n} {b.tree.budget:,}" for n, b in zip(names, self._bidders, strict=True))
-            lines.insert(0, f"Budgets: {', '.join(budgets)}")
-        if self.game.purse:
-            purses = (f"{n} {b.account.purse:,}" for n, b in zip(names, self._bidders, strict=True))
-            lines.append(f"Left in the purse: {', '.join(purses)}")
-        return lines
+        names, arms = [each.name for each in self.players], [*map(self.arm, self.players)]
+        budgets = [each.tree.budget for each in self._bidders]
+        purses = [each.account.purse for each in self._bidders]
+        return narration(self.game, self.auction, names, arms, budgets, purses)
+
+    @functools.cached_property
+    def _scribe(self) -> Scribe:
+        return Scribe(self._series)
+
+    def answer(self, seat: int, question: str, *arguments: Any) -> Any:
+        scribe = self._scribe
+        answers: Any = {"moves": scribe.moves, "active": scribe.active, "note": scribe.note}
+        return answers[question](seat, *arguments)
+
+    def record(self) -> MoveRecord:
+        arms = [() if each.hooks.on_bid else each.arms.names for each in self.players]
+        return MoveRecord(self._scribe.count(), self._scribe.packed(arms))
 
     def reporters(self) -> tuple[dict[str, Any], dict[str, Any]]:
         model, agent = super().reporters()

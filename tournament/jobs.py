@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..agents import Fault, FaultError, MetaStrategy
+from ..agents import Fault, FaultError, MetaStrategy, RunStoppedError
 from ..agents.faults import BrokenProcessError
+from ..agents.match_link import CallTerms
 from ..agents.plugins.plugin import Plugin
 from ..agents.plugins.submission_source import OWN, Submission
 from ..agents.plugins.submissions import submission_of
@@ -18,6 +19,7 @@ from .options import Options
 from .packing import Packed, pack
 from .schedule import LineUp
 
+_RECORDED_ROUNDS = 1_000
 _CONTROL_ROUNDS = 100
 _HARMLESS = (
     b"bid = route = lambda view: 0",
@@ -34,7 +36,7 @@ class Job(NamedTuple):
     line_up: LineUp
 
 
-Outcome = Packed | Fault
+Outcome = Packed | Fault | RunStoppedError
 
 
 @dataclasses.dataclass(frozen=True)
@@ -50,6 +52,9 @@ class Plan:
     memory_limit: int
     stop_chance: float = dataclasses.field(default=0.0, kw_only=True)
     trust_submissions: bool = dataclasses.field(default=False, kw_only=True)
+    record: bool | None = dataclasses.field(default=None, kw_only=True)
+    concurrency: int | None = dataclasses.field(default=None, kw_only=True)
+    call_terms: CallTerms = dataclasses.field(default=CallTerms(), kw_only=True)
     place: "Callable[[Plan, list[MetaStrategy]], list[MetaStrategy]] | None" = dataclasses.field(
         default=None, kw_only=True
     )
@@ -58,7 +63,13 @@ class Plan:
     @classmethod
     def of(cls, game: Scenario, roster: dict[str, MetaStrategy], options: Options) -> "Plan":
         own = options.model_dump(include={each.name for each in dataclasses.fields(cls)})
-        return cls(game, Match.model_for(game), roster, **own)
+        return cls(
+            game,
+            Match.model_for(game),
+            roster,
+            call_terms=CallTerms(options.retry_for, options.call_limit),
+            **own,
+        )
 
     @property
     def is_built_in(self) -> bool:
@@ -73,6 +84,13 @@ class Plan:
         is_isolated = isinstance(agent, Plugin) and agent.isolated
         return is_isolated and submission_of(agent) is not None and not self.trust_submissions
 
+    def records(self, line_up: LineUp) -> bool:
+        return self.records_by_default(line_up) if self.record is None else self.record
+
+    def records_by_default(self, line_up: LineUp) -> bool:
+        is_short = self.game.has_moves and self.rounds <= _RECORDED_ROUNDS
+        return is_short and not all(self.roster[name].is_built_in for name in line_up)
+
     def isolating(self) -> "Plan":
         """The same, with every plug-in in a process of its own."""
         roster = {
@@ -84,9 +102,9 @@ class Plan:
     def match(self, job: Job) -> Match:
         line_up = [self.roster[name] for name in job.line_up]
         line_up = self.place(self, line_up) if self.place else line_up
-        return self.model(
-            self.game, line_up, self.rounds, self.seed, job.repetition, self.stop_chance
-        )
+        terms = self.rounds, self.seed, job.repetition, self.stop_chance
+        record = self.records(job.line_up)
+        return self.model(self.game, line_up, *terms, record=record, call_terms=self.call_terms)
 
     def play(
         self, jobs: Sequence[Job], stopped: Callable[[], bool] = bool
@@ -103,9 +121,12 @@ class Plan:
                             if stopped():
                                 return outcomes
                             match.advance(match.slice)
-                        outcomes.append(pack(match.full_log()))
+                        record = match.record() if match.is_recorded else None
+                        outcomes.append(pack(match.full_log(), record))
                         if time.monotonic() > deadline:
                             return outcomes
+            except RunStoppedError as error:
+                return [*outcomes, error]
             except FaultError as error:
                 if isinstance(error, BrokenProcessError):
                     self._control(jobs[index], error.fault.entrant)

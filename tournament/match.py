@@ -16,11 +16,12 @@ import pydantic
 from numpy.typing import NDArray
 
 from ..agents import MetaStrategy, Player, entrant
+from ..agents.match_link import NO_LINK, CallTerms, MatchLink
 from ..agents.registry import AgentLike
 from ..core.settings import Settings, Share, Whole
 from ..scenarios import InputError, Scenario
 from ..scenarios.compiled import Floats, Longs
-from .match_log import MatchLog, as_details, plays_in
+from .match_log import MatchLog, MoveRecord, as_details, plays_in
 from .mesa_clock import collector, is_past_tick, set_clock
 from .seeds import match_seeds
 
@@ -96,7 +97,11 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
         seed: int | None = 1,
         repetition: int = 0,
         stop_chance: float = 0.0,
+        *,
+        record: bool = False,
+        call_terms: CallTerms = CallTerms(),  # noqa: B008
     ) -> None:
+        self.is_recorded, self.call_terms = record, call_terms
         rounds = game.rounds if rounds is None else rounds
         seed = secrets.randbits(63) if seed is None else seed  # As in any Mesa model.
         terms = _Terms(rounds=rounds, seed=seed, repetition=repetition, stop_chance=stop_chance)
@@ -170,6 +175,9 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
     def full_log(self) -> MatchLog:
         """A finished match's log. If it stopped early, its curves are unknown from there on."""
         log = self.log()
+        if any(each.link is not NO_LINK for each in self.players):
+            counts = [(each.calls, each.link.forgiven) for each in self.players]
+            log.seats["calls"], log.seats["forgiven"] = np.array(counts, np.float64).T
         if not self._terms.stop_chance:
             return log
         reached = int(self.checkpoints.searchsorted(self.length, side="right"))
@@ -187,6 +195,20 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
             {name: fill(curve) for name, curve in log.seat_curves.items()},
             log.details | mixes,
         )
+
+    def link(self, name: str, seat: int) -> MatchLink:
+        """Through which a user's agent asks the match for what its view does not hold."""
+        link = MatchLink(name, self.call_terms, functools.partial(self.answer, seat))
+        self._undo.callback(link.close)
+        return link
+
+    def answer(self, seat: int, question: str, *arguments: Any) -> Any:
+        """Answer one of the game's own questions. Raises LookupError for any other."""
+        raise LookupError(question)
+
+    def record(self) -> MoveRecord:
+        """Every move so far, in a game that `has_moves` and a match that `is_recorded`."""
+        raise NotImplementedError
 
     def stayed_out(self, seat: int) -> bool:
         """Whether a seat took no part in the last round, so that it could not win."""

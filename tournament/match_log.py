@@ -23,6 +23,13 @@ class MatchLog(NamedTuple):
     """Whatever else the game keeps."""
 
 
+class MoveRecord(NamedTuple):
+    """Every move of a match, in a form that its game can read."""
+
+    moves: int
+    data: bytes
+
+
 def plays_in(details: Mapping[str, NDArray[Any]]) -> dict[int, NDArray[Any]]:
     """For each seat that learns, how often it had played each arm by each checkpoint."""
     return {int(k.removeprefix(_PLAYS)): v for k, v in details.items() if k.startswith(_PLAYS)}

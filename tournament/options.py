@@ -5,10 +5,13 @@ from typing import Annotated, Any, Literal
 import pydantic
 
 from ..agents import MetaStrategy
+from ..agents.match_link import CallTerms
 from ..agents.plugins.plugin import Plugin
-from ..core.settings import Positive, Settings, Share, Whole
+from ..core.settings import Positive, Real, Settings, Share, Whole
 from ..scenarios import InputError, Scenario
 from .match import Rounds
+
+MOST_RECORDED = 10_000_000
 
 
 def _pair(edge: Any) -> Any:
@@ -39,6 +42,14 @@ class Options(Settings):
     illegal_moves: Literal["disqualify", "pass"] = "disqualify"
     trust_submissions: bool = False
     """Whether submissions run without the sandbox."""
+    record: bool | None = None
+    """Whether every move is stored. By default it is in short matches with a user's agent."""
+    concurrency: Annotated[Whole, pydantic.Field(ge=1, le=256)] | None = None
+    """How many matches may be under way at once, whatever the cores."""
+    call_limit: Annotated[Whole, pydantic.Field(ge=1, le=100_000_000)] | None = None
+    """How often, in all, users' agents may be asked for a move."""
+    retry_for: Annotated[Real, pydantic.Field(ge=0, le=86_400)] = CallTerms().retry_for
+    """Seconds of waiting, after which an agent that is still unavailable stops the run."""
 
     @classmethod
     def of(cls, scenario: Scenario, given: dict[str, Any]) -> "Options":
@@ -49,7 +60,12 @@ class Options(Settings):
                 raise InputError("graph must be a networkx graph; in a file, give `edges`")
             given["edges"] = [(str(first), str(second)) for first, second in graph.edges()]
         sizes = {key: getattr(scenario, key) for key in ("rounds", "repetitions", "line_ups")}
-        return cls(**sizes | given)
+        options = cls(**sizes | given)
+        if options.record and not scenario.has_moves:
+            raise InputError("record is for auctions, since only they have moves to keep")
+        if options.record and options.rounds > MOST_RECORDED:
+            raise InputError(f"a recorded match has up to {MOST_RECORDED:,} rounds")
+        return options
 
     def applied_to(self, agent: MetaStrategy) -> MetaStrategy:
         """An entrant as it plays under these options."""

@@ -6,23 +6,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .match_log import MatchLog
+from .match_log import MatchLog, MoveRecord
 
 
 class Packed(NamedTuple):
     layout: str
     """JSON: for each array in turn, its "group/name", its NumPy type and its shape."""
     data: bytes
+    record: MoveRecord | None = None
 
 
-def pack(log: MatchLog) -> Packed:
+def pack(log: MatchLog, record: MoveRecord | None = None) -> Packed:
     arrays = [
         (group, name, array)
         for group, named in zip(log._fields, log, strict=True)
         for name, array in named.items()
     ]
     fields = tuple((group, name, array.dtype, array.shape) for group, name, array in arrays)
-    return Packed(_layout(fields), b"".join(array.tobytes() for _, _, array in arrays))
+    return Packed(_layout(fields), b"".join(array.tobytes() for _, _, array in arrays), record)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -1,4 +1,4 @@
-"""Playing a stored match again from its seed, to show it round by round."""
+"""Showing a stored match round by round: from its record, or played again from its seed."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from ..agents.plugins.plugin import Plugin
 from ..agents.plugins.sources import FileSource
 from ..agents.plugins.submissions import read_submissions, submission_from
 from ..agents.registry import entrant_in
-from ..scenarios import InputError
+from ..scenarios import DollarAuction, InputError
 from .identities import CODE, EVERY_MATCH, GAME, SETTINGS, Identity
 from .jobs import Job, Plan
 from .match import Match, checkpoints
@@ -31,8 +31,8 @@ def replay(
 ) -> dict[int, list[str]]:
     """What happened in some rounds of a match, which count from 1.
 
-    The store keeps no entrant's code, so their files must be as they were. Agents and networks that
-    were made in Python can only be replayed by giving the `tournament` that they played in.
+    A recorded match is read from the store. Any other is played again, so the entrants' files must
+    be as they were, and agents and networks made in Python need the `tournament` they played in.
     Submissions are sandboxed, unless that run or this call trusts them.
     """
     stored = results.stored(line_up)
@@ -44,12 +44,15 @@ def replay(
     rounds = range(rounds.start, min(rounds.stop, length + 1))
     if len(rounds) > MOST_ROUNDS_SHOWN:
         raise InputError(f"a replay shows up to {MOST_ROUNDS_SHOWN:,} rounds at a time")
+    if recording := results.recording(*line_up, repetition=repetition):
+        game = DollarAuction(**results.setup.scenario)
+        return {played: recording.narrate(played - 1, game, stored.names) for played in rounds}
     tournament = tournament or _rebuild(results, stored.names)
     plan, job = tournament.current_plan(), Job(int(repetition), stored.names)
     roster = {name: plan.roster[name] for name in job.line_up if name in plan.roster}
     terms = {key: results.setup.options[key] for key in ("seed", "rounds", "stop_chance")}
     trust = trust_submissions or plan.trust_submissions
-    plan = dataclasses.replace(plan, roster=roster, trust_submissions=trust, **terms)
+    plan = dataclasses.replace(plan, roster=roster, trust_submissions=trust, record=False, **terms)
     before, now = results.setup.identities, tournament.identities(plan)
     if roster.keys() != set(job.line_up) or (before and _has_changed(plan, before, now)):
         raise InputError(

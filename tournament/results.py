@@ -18,9 +18,11 @@ from ..agents import Fault
 from ..core.errors import unknown
 from ..scenarios import Congestion, InputError
 from ..scenarios.auction import Trace
+from ..scenarios.auction.recording import Recording
 from ..scenarios.compiled import Longs
 from ..scenarios.congestion.facts import NetworkFacts
 from .averages import Measures, averages
+from .bids import COLUMNS, bid_chunks
 from .days import days
 from .link_flows import link_flows
 from .match import checkpoints
@@ -227,6 +229,30 @@ class Results:
         spacing, rounds = self._network("days").day_spacing, self.setup.options["rounds"]
         table = days(spacing, rounds, len(self._line_ups), self._logs(self._line_ups))
         return self._named(table, self._line_ups)
+
+    @functools.cached_property
+    def bids(self) -> pd.DataFrame:
+        """A row for each move of each recorded match. A pass has no `bid`."""
+        texts = dict.fromkeys(("lineup", "entrant", "note"), str)
+        chunks = [each.astype(texts) for each in self.bid_chunks()]
+        return pd.concat(chunks, ignore_index=True) if chunks else pd.DataFrame(columns=COLUMNS)
+
+    def bid_chunks(self) -> Iterator[pd.DataFrame]:
+        """The same, a few hundred thousand rows at a time."""
+        with Store(self.folder) as store:
+            yield from bid_chunks(store.records(self._line_ups))
+
+    @functools.cached_property
+    def recorded_moves(self) -> int:
+        """How many rows `bids` has."""
+        with Store(self.folder) as store:
+            return store.recorded_moves(self._line_ups)
+
+    def recording(self, *line_up: str, repetition: int = 0) -> Recording | None:
+        """One match's moves, if it was recorded."""
+        stored = self.stored(line_up)._replace(repetitions=repetition + 1)
+        with Store(self.folder) as store:
+            return next((Recording(data) for *_, data in store.records([stored], repetition)), None)
 
     def _network(self, wanted: str) -> NetworkFacts:
         if not self.setup.network:

@@ -55,7 +55,9 @@ class Reuse:
     def key(self, line_up: LineUp) -> str:
         """A hash of all that the line-up's matches depend on, but for the repetition."""
         entrants = [(self._hashes[name], self._versions.get(name)) for name in line_up]
-        return hashed([self._hashes[EVERY_MATCH], *entrants])
+        records = self._plan.records(line_up)
+        unusual = [records] * (records != self._plan.records_by_default(line_up))
+        return hashed([self._hashes[EVERY_MATCH], *entrants, *unusual])
 
     def _take_up(self, name: str, pool: Pool) -> None:
         causes = []

@@ -24,7 +24,7 @@ from .packing import Packed
 from .schedule import LineUp
 
 FILE = "results.sqlite"
-VERSION = 2
+VERSION = 3
 
 _APPLICATION = int.from_bytes(b"OBID")
 _CHUNK = 8_000_000
@@ -78,7 +78,19 @@ CREATE TABLE kept (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 PRAGMA user_version = 2;
 COMMIT;
 """
-"""Only a run needs these tables, so a store of format 1 is read as it is."""
+_FORMAT_3 = """
+BEGIN;
+CREATE TABLE records (
+    lineup INTEGER NOT NULL REFERENCES lineups,
+    repetition INTEGER NOT NULL,
+    moves INTEGER NOT NULL,
+    record BLOB NOT NULL,
+    PRIMARY KEY (lineup, repetition)
+);
+PRAGMA user_version = 3;
+COMMIT;
+"""
+"""A store gains the later formats' tables when a run writes to it. It is read as it is."""
 
 
 class StoredLineUp(NamedTuple):
@@ -152,8 +164,9 @@ class Store:
             raise InputError(
                 f"it has format {version}, from a newer Outbid; this one reads up to {VERSION}"
             )
-        if write and version == 1:
-            self._db.executescript(_FORMAT_2)
+        for script in (_FORMAT_2, _FORMAT_3)[version - 1 :] * write:
+            self._db.executescript(script)
+        self._has_records = write or version >= 3
 
     def __enter__(self) -> Self:
         return self
@@ -234,7 +247,10 @@ class Store:
 
     def add(self, matches: Iterable[tuple[int, int, Packed]]) -> None:
         """Keep finished matches, each given with its line-up's id and its repetition."""
+        matches = list(matches)
         with self._db:
+            if records := [(*place, *log.record) for *place, log in matches if log.record]:
+                self._db.executemany("INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?)", records)
             rows = [(*place, self._layout(log.layout), log.data) for *place, log in matches]
             # `executemany` would wait, after each row, for a playing thread to give up the GIL.
             for start in range(0, len(rows), _ROWS):
@@ -282,6 +298,23 @@ class Store:
     def faults(self, run: int) -> list[Fault]:
         query = "SELECT entrant, kind, message FROM faults WHERE run = ? ORDER BY entrant"
         return [Fault(*row) for row in self._db.execute(query, (run,))]
+
+    def recorded_moves(self, line_ups: Iterable[StoredLineUp]) -> int:
+        query = "SELECT total(moves) FROM records WHERE lineup = ? AND repetition < ?"
+        counted = line_ups if self._has_records else ()
+        return int(sum(self._value(query, each.id, each.repetitions) for each in counted))
+
+    def records(
+        self, line_ups: Iterable[StoredLineUp], first: int = 0
+    ) -> Iterator[tuple[LineUp, int, bytes]]:
+        """The line-up, repetition and record of each recorded match from a repetition on."""
+        query = (
+            "SELECT repetition, record FROM records "
+            "WHERE lineup = ? AND repetition >= ? AND repetition < ? ORDER BY repetition"
+        )
+        for each in line_ups if self._has_records else ():
+            for repetition, record in self._db.execute(query, (each.id, first, each.repetitions)):
+                yield each.names, repetition, record
 
     def chunks(self, line_ups: Iterable[StoredLineUp], first: int = 0) -> Iterator[Chunk]:
         """The matches of these line-ups from a repetition on, a few megabytes at a time."""

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from ...scenarios.base import InformationRule
 from ...scenarios.compiled import Floats, Floats2, Longs
 from ...scenarios.congestion.arms import RouteArms
-from ...scenarios.fleet import Fleet, Hooks
+from ...scenarios.fleet import Hooks
 from ..faults import IllegalMoveError
 from ..seat import Seat
+from .patient_calls import PatientCalls
 from .python_agents import PythonAgent
 from .views import refuse_setting
 
@@ -124,7 +125,8 @@ class DrivingFunction(PythonAgent):
     def connect(self, seat: Seat) -> Hooks:
         fleet, state, arms = seat.fleet, self.learners(seat), seat.arms
         assert isinstance(arms, RouteArms)
-        seen = LastRound(seat, arms)
+        seen, rng = LastRound(seat, arms), np.random.default_rng(seat.seed)
+        calls = PatientCalls(self.code, seat.link, rng)
         view: Callable[..., DriveView] = functools.partial(
             DriveView,
             routes=_frozen(fleet.arms.astype(np.int64)),
@@ -134,7 +136,7 @@ class DrivingFunction(PythonAgent):
             names=ByPair(arms, "names"),
             links=ByPair(arms, "links"),
             rounds=fleet.rounds,
-            rng=np.random.default_rng(seat.seed),
+            rng=rng,
             memory={},
             seen=seen,
         )
@@ -142,16 +144,17 @@ class DrivingFunction(PythonAgent):
         def choose(played: int, *_: int) -> int:
             try:
                 routes, costs = fleet.taken.astype(np.int64), seen.own(-fleet.outcomes.payoff)
-                answer = self.code(view(round=played, last_route=routes, last_cost=costs))
-                self._take(answer, fleet)
+                answer = calls.patiently(view(round=played, last_route=routes, last_cost=costs))
+                self._take(answer, seat)
             except BaseException as error:
                 return state.blame(self.name, error)
             return 1
 
         # In a process of its own, it is sent a round's results only if it learns.
-        return state.hooks(on_choose=choose, on_learn=lambda *_: 1)
+        return state.hooks(seat.link, 1, on_choose=choose, on_learn=lambda *_: 1)
 
-    def _take(self, answer: Any, fleet: Fleet) -> None:
+    def _take(self, answer: Any, seat: Seat) -> None:
+        fleet, illegal = seat.fleet, seat.fleet.size
         try:
             routes = np.asarray(answer)
         except ValueError:  # Its rows differ in length.
@@ -168,9 +171,11 @@ class DrivingFunction(PythonAgent):
                 fleet.chosen[:] = routes
                 return
             fleet.chosen[legal], driver = routes[legal], legal.argmin()
+            illegal -= int(legal.sum())
             wrong = (
                 f"driver {driver}'s route must be a whole number "
                 f"from 0 to {fleet.arms[driver] - 1}, not {routes[driver]}"
             )
         if not self.lenient:
             raise IllegalMoveError(f"in round {fleet.round + 1}, {wrong}", self.code)
+        seat.link.ask("forgive", illegal)

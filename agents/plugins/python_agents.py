@@ -2,6 +2,7 @@
 
 import array
 import functools
+import inspect
 import types
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ClassVar
@@ -16,10 +17,11 @@ from ...scenarios.congestion.arms import RouteArms
 from ...scenarios.fleet import Fleet, Hooks
 from ..base import Chooser
 from ..callbacks import Callbacks
-from ..faults import IllegalMoveError
+from ..faults import IllegalMoveError, Unavailable
 from ..generators import seed_globals
 from ..seat import Seat
 from .imports import Scope
+from .patient_calls import PatientCalls
 from .views import FeedbackView, History, RouteView, SeatView, Trips, View
 
 
@@ -27,6 +29,8 @@ class PythonAgent(Chooser):
     """A function or a class of the user's, loaded for one match."""
 
     setup_timeout: ClassVar[int] = 10
+
+    is_called_per_learner: ClassVar[bool] = False
 
     code: Callable[..., Any]
     lenient: bool = False
@@ -50,39 +54,45 @@ class BiddingFunction(PythonAgent):
     learns: ClassVar[bool] = False
 
     def connect(self, seat: Seat) -> Hooks:
-        game, fleet, state, function = seat.game, seat.fleet, self.learners(seat), self.code
+        game, fleet, state = seat.game, seat.fleet, self.learners(seat)
         assert isinstance(game, DollarAuction)
-        assert seat.last_bids is not None
         stake, budget, rounds = game.stake, game.budget, fleet.rounds
-        history = History(seat.last_bids, lambda: fleet.round, seat.position, game)
+        history = History(seat, game)
         rng, new = np.random.default_rng(seat.seed), tuple.__new__
         memory: dict[Any, Any] = {}
+        calls = PatientCalls(self.code, seat.link, rng)
 
         def bid(played: int, mine: int, theirs: int) -> int:
             seen = (mine, theirs, stake, budget, played, rounds, history, rng, memory)
             try:
-                answer = function(new(View, seen))
+                try:
+                    answer = calls.call(new(View, seen))
+                except Unavailable as error:
+                    answer = calls.after(error, new(View, seen))
                 if answer is None:
                     return theirs + 1
                 if type(answer) is int and theirs <= answer <= budget:
                     return answer + 1
-                return self._read(answer, theirs, budget, fleet) + 1
+                return self._read(answer, theirs, budget, seat) + 1
             except BaseException as error:
                 return state.blame(self.name, error)
 
-        return state.hooks(on_bid=bid)
+        return state.hooks(seat.link, 1, on_bid=bid)
 
-    def _read(self, answer: object, theirs: int, budget: int, fleet: Fleet) -> int:
+    def _read(self, answer: object, theirs: int, budget: int, seat: Seat) -> int:
         try:
             return read_bid(answer, theirs, budget)
         except ValueError as error:
             if self.lenient:
+                seat.link.ask("forgive", 1)
                 return theirs
-            raise IllegalMoveError(f"in round {fleet.round + 1}, {error}", self.code) from None
+            raise IllegalMoveError(f"in round {seat.fleet.round + 1}, {error}", self.code) from None
 
 
 class ChoosingClass(PythonAgent):
     """A class with `choose()` and `learn(feedback)`, of which each learner gets an instance."""
+
+    is_called_per_learner: ClassVar[bool] = True
 
     @property
     def side_information(self) -> InformationRule:
@@ -104,13 +114,20 @@ class ChoosingClass(PythonAgent):
                 state.blame(self.name, error)
                 raise state.error or error from error
 
+        calls = PatientCalls(self.code, seat.link, rng)
+
         def choose(*_: int) -> int:
             try:
                 for index, learner in enumerate(learners):
                     heartbeat[CALLS] += 1
-                    arm = learner.choose()
+                    try:
+                        arm = learner.choose()
+                    except Unavailable as error:
+                        arm = calls.again(error, learner.choose)
                     if type(arm) is not int or not 0 <= arm < counts[index]:
-                        arm = self._read(arm, learner, index, fleet)
+                        if inspect.isawaitable(arm):
+                            arm = calls.finish(arm, learner.choose)
+                        arm = self._read(arm, learner, index, seat)
                     chosen[index] = arm
             except BaseException as error:
                 return state.blame(self.name, error)
@@ -121,17 +138,24 @@ class ChoosingClass(PythonAgent):
             for learner, feedback in zip(learners, _feedback(fleet, arms), strict=True):
                 heartbeat[CALLS] += 1
                 try:
-                    learner.learn(feedback)
+                    try:
+                        learner.learn(feedback)
+                    except Unavailable as error:
+                        calls.again(error, learner.learn, feedback)
                 except BaseException as error:
                     return state.blame(self.name, error)
             return 1
 
-        return state.hooks(on_choose=choose, on_learn=learn)
+        return state.hooks(seat.link, fleet.size, on_choose=choose, on_learn=learn)
 
-    def _read(self, answer: Any, learner: Any, index: int, fleet: Fleet) -> int:
-        if isinstance(answer, np.integer) and 0 <= answer < fleet.arms[index]:
+    def _read(self, answer: Any, learner: Any, index: int, seat: Seat) -> int:
+        fleet = seat.fleet
+        if (type(answer) is int or isinstance(answer, np.integer)) and 0 <= answer < fleet.arms[
+            index
+        ]:
             return int(answer)
         if self.lenient:
+            seat.link.ask("forgive", 1)
             return int(fleet.chosen[index])
         raise IllegalMoveError(
             f"in round {fleet.round + 1}, the choice must be a whole number "

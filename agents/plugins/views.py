@@ -1,14 +1,16 @@
 """All that a Python agent is shown. Nothing here can change the game."""
 
 import types
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, NoReturn, overload
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, NoReturn, cast, overload
 
 import numpy as np
 
 from ...scenarios.auction import DollarAuction
+from ...scenarios.auction.account import Account
+from ...scenarios.auction.recording import LONGEST_NOTE
 from ...scenarios.auction.trace import profit_of
-from ...scenarios.compiled import Shorts2
+from ..seat import Seat
 
 
 def refuse_setting(field: str) -> NoReturn:
@@ -18,9 +20,13 @@ def refuse_setting(field: str) -> NoReturn:
     )
 
 
-class Past(NamedTuple):
-    """A finished auction, from my side."""
+class Move(NamedTuple):
+    player: int
+    bid: int | None
+    """None for a pass."""
 
+
+class _Outcome(NamedTuple):
     mine: int
     theirs: int
     """My last bid and the highest of the others', or 0."""
@@ -30,24 +36,37 @@ class Past(NamedTuple):
     """Whether I was the first to move."""
 
 
+class Past(_Outcome):
+    """A finished auction, from my side."""
+
+    _history: "History"
+    _round: int
+
+    @property
+    def bids(self) -> tuple[Move, ...]:
+        return self._history._bids(self._round)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is the five values alone, since the match can't be copied."""
+        return _Outcome, tuple(self)
+
+
 class History(Sequence[Past]):
     """The finished auctions of this match, oldest first."""
 
-    __slots__ = ("_game", "_last_bids", "_length", "_position", "_spent")
+    __slots__ = ("_fleet", "_game", "_last_bids", "_seat")
 
-    def __init__(
-        self, last_bids: Shorts2, length: Callable[[], int], position: int, game: DollarAuction
-    ) -> None:
-        self._last_bids, self._length, self._position, self._game = (
-            last_bids,
-            length,
-            position,
+    def __init__(self, seat: Seat, game: DollarAuction) -> None:
+        assert seat.last_bids is not None
+        self._seat, self._fleet, self._last_bids, self._game = (
+            seat,
+            seat.fleet,
+            seat.last_bids,
             game,
         )
-        self._spent = 0, 0
 
     def __len__(self) -> int:
-        return self._length()
+        return self._fleet.round
 
     @overload
     def __getitem__(self, index: int) -> Past: ...
@@ -55,7 +74,7 @@ class History(Sequence[Past]):
     def __getitem__(self, index: slice) -> list[Past]: ...
     def __getitem__(self, index: int | slice) -> Past | list[Past]:
         try:
-            chosen = range(self._length())[index]
+            chosen = range(self._fleet.round)[index]
         except IndexError:
             raise IndexError(f"view.history has {len(self)} auctions so far") from None
         return list(map(self._past, chosen)) if isinstance(chosen, range) else self._past(chosen)
@@ -64,23 +83,15 @@ class History(Sequence[Past]):
         return f"<History of {len(self)} auctions>"
 
     def _past(self, row: int) -> Past:
-        starter, *bids = self._last_bids[row].tolist()
-        payoff = profit_of(
-            self._game.stake, bids, bids[self._position], self._game.payment == "all"
-        )
-        mine = bids.pop(self._position)
-        return Past(mine, max(bids), mine > max(bids), payoff, starter == self._position)
+        (starter, *bids), game, me = self._last_bids[row].tolist(), self._game, self._seat.position
+        payoff = profit_of(game.stake, bids, bids[me], game.payment == "all")
+        mine, theirs = bids.pop(me), max(bids)
+        past = tuple.__new__(Past, (mine, theirs, mine > theirs, payoff, starter == me))
+        past._history, past._round = self, row
+        return past
 
-    def _started(self, row: int) -> bool:
-        return bool(self._last_bids.item(row, 0) == self._position)
-
-    def _purse(self) -> int | None:
-        if self._game.purse is None:
-            return None
-        counted, spent = self._spent
-        spent += sum(self._game.stake * past.won - past.payoff for past in self[counted:])
-        self._spent = len(self), spent
-        return self._game.purse - spent
+    def _bids(self, row: int) -> tuple[Move, ...]:
+        return tuple(Move(*each) for each in self._seat.link.ask("moves", row))
 
 
 class View(NamedTuple):
@@ -106,16 +117,36 @@ class View(NamedTuple):
     @property
     def started(self) -> bool:
         """Whether I was the first to move in this auction."""
-        return self.history._started(self.round)
+        history = self.history
+        return bool(history._last_bids.item(self.round, 0) == history._seat.position)
 
     @property
     def bidders(self) -> int:
         return self.history._game.bidders
 
     @property
+    def player(self) -> int:
+        """My number, from 0, for the whole match."""
+        return self.history._seat.position
+
+    @property
+    def active(self) -> tuple[int, ...]:
+        """The numbers of those who are still in this auction, mine among them."""
+        return tuple(self.history._seat.link.ask("active"))
+
+    @property
+    def bids(self) -> tuple[Move, ...]:
+        """The moves of this auction so far."""
+        return self.history._bids(self.round)
+
+    @property
     def purse(self) -> int | None:
         """What I have left for the whole match, if there is a limit. A bid above it is a pass."""
-        return self.history._purse()
+        return cast(Account, self.history._seat.state).purse if self.history._game.funds else None
+
+    def note(self, text: object) -> None:
+        """Keep a note beside this move, if the match is recorded."""
+        self.history._seat.link.ask("note", str(text)[:LONGEST_NOTE])
 
 
 class Trip(NamedTuple):

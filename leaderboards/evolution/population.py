@@ -140,7 +140,7 @@ class Evolution(Study):
             )
         if len(payoffs) > _MOST_ROWS:
             notes.append(f"The tables in the files hold all {len(payoffs):,} entrants.")
-        return notes + board.disqualifications
+        return notes + board.disqualifications()
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:

@@ -27,12 +27,12 @@ _ROOM = 30_000_000
 
 def page(board: Board) -> str:
     gallery = Gallery(board)
-    return _template("report.html").render(
+    return template("report.html").render(
         table.context(board, gallery.styles),
         setup=board.results.setup,
         entrants=len(gallery.places),
         played=board.heading[1],
-        faults=board.faults.to_numpy().tolist(),
+        faults=[(n, k, board.shared_message(n, m)) for n, k, m in board.faults.to_numpy().tolist()],
         ranking={"rank_by": board.rank_by.name}
         | ({"without": board.without} if board.without else {}),
         data=base64.b64encode(gzip.compress(_data(gallery).encode(), 4, mtime=0)).decode(),
@@ -41,10 +41,10 @@ def page(board: Board) -> str:
 
 
 def notebook_table(board: Board) -> str:
-    return _template("notebook.html").render(
+    return template("notebook.html").render(
         table.context(board, Gallery(board).styles),
         title=board.heading[0],
-        faults=board.disqualifications,
+        faults=board.disqualifications(),
     )
 
 
@@ -84,7 +84,7 @@ def _json(value: object) -> str:
 
 
 @functools.cache
-def _template(name: str) -> jinja2.Template:
+def template(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,

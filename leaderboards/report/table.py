@@ -71,4 +71,8 @@ def _columns(board: Board) -> dict[Heading, list[Cell]]:
         (Heading(chance.heading, first), cells("chance_first", chance)),
         *others,
     ]
+    if ranked["forgiven"].any():
+        forgiven = sheets.numbers("Forgiven", ranked["forgiven"], ",.0f")
+        heading = Heading(forgiven.heading, "its illegal moves, which counted as passes", -1)
+        columns.append((heading, cells("forgiven", forgiven)))
     return {heading: column for heading, column in columns if any(cell.text for cell in column)}

@@ -11,7 +11,7 @@ from ..tournament.options import Options
 
 GameLike = Scenario | str | os.PathLike[str]
 
-_SHORT = 200
+_SHORT, _PLAYS = 200, 4
 _PRESETS = ("dollar-auction", "grid")
 
 
@@ -51,11 +51,23 @@ class CheckGame:
 
     @property
     def short_matches(self) -> list[CheckMatch]:
-        return [CheckMatch(each, min(_SHORT, self.options.rounds)) for each in self.opponents]
+        """Each is played four times, which must take no more rounds than the tournament does."""
+        most = self.file_rounds // _PLAYS
+        rounds = max(1, min(_SHORT, self.options.rounds, most))
+        return [CheckMatch(each, rounds) for each in self.opponents[: max(1, most // rounds)]]
 
     @property
-    def long_match(self) -> CheckMatch:
-        return CheckMatch("elp", self.options.rounds)
+    def long_match(self) -> CheckMatch | None:
+        """A match of full length, if the tournament is long enough for that too."""
+        short = [each.rounds for each in self.short_matches]
+        fits = _PLAYS * sum(short) + short[0] + self.options.rounds <= self.file_rounds
+        return CheckMatch("elp", self.options.rounds) if fits else None
+
+    @property
+    def file_rounds(self) -> int:
+        """About how many rounds each entrant of the file's tournament plays."""
+        rivals = max(1, len(self.file.entrants) - 1) // max(1, self.game.seats_for(2) - 1)
+        return self.options.rounds * self.options.repetitions * max(1, rivals)
 
     def rounds_in_tournament(self, name: str) -> float:
         """How many of a check's rounds the file's whole tournament is worth, for one entrant."""

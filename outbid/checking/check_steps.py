@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ..agents import Fault, FaultError, MetaStrategy
+from ..agents.match_link import CallTerms
 from ..agents.plugins.installed import is_installed
 from ..agents.plugins.plugin import Plugin, name_of
 from ..agents.plugins.python_agents import Driver, PythonAgent
@@ -71,6 +72,8 @@ class Steps:
 
     plugin: Plugin
     game: Scenario
+    terms: CallTerms
+    may_wait: bool
 
     @contextlib.contextmanager
     def _loaded(self) -> Iterator[MetaStrategy]:
@@ -99,8 +102,11 @@ class Steps:
         rounds: list[int] = []
         moves, seconds, passive, fault = 0, 0.0, False, None
         try:
-            with Match.model_for(game)(game, line_up, planned.rounds, _SEED) as match:
+            with Match.model_for(game)(
+                game, line_up, planned.rounds, _SEED, call_terms=self.terms
+            ) as match:
                 player, passive = match.players[0], True
+                player.link.may_wait = self.may_wait
                 calls, start = HEARTBEAT.words[CALLS], time.perf_counter()
                 while match.running and _goes_on(planned, match.round, seconds):
                     match.advance(1)
@@ -108,7 +114,7 @@ class Steps:
                     rounds.append(hash((chosen, *match.payoffs().tolist())))
                     passive = passive and match.stayed_out(0)
                     seconds = time.perf_counter() - start
-                bids = int(HEARTBEAT.words[CALLS] - calls)
+                bids = int(HEARTBEAT.words[CALLS] - calls) - player.link.retries
                 moves = bids if player.hooks.on_bid else match.round * player.fleet.size
         except FaultError as error:
             fault = error.fault

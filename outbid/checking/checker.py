@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ..agents import MetaStrategy, entrant, submissions
+from ..agents.match_link import CallTerms
 from ..agents.plugins.plugin import Plugin
 from ..agents.registry import AgentLike, installed_agents
 from ..scenarios import InputError
@@ -62,11 +63,13 @@ def check_each(
         each.identity(games[0].game)
 
     def examine(plugin: Plugin) -> Findings:
-        runner = StepRunner(launcher, limits, trust_submissions or options.trust_submissions)
+        runner = StepRunner(launcher, limits, trust_submissions or options.trust_submissions, terms)
         return Examination(plugin, games, runner).findings()
 
     # The launcher closes first, so that Ctrl-C need not wait for an agent that hangs.
     with ThreadPoolExecutor(cores()) as threads, new_launcher() as launcher:
+        meter = launcher.folder / "calls" if options.call_limit else None
+        terms = CallTerms(options.retry_for, options.call_limit, meter)
         yield from threads.map(examine, plugins)
 
 

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ..agents import Fault, FaultError
+from ..agents import Fault, FaultError, RunStoppedError
 from ..agents.plugins.plugin import Plugin
 from ..agents.plugins.submissions import submission_of
 from ..scenarios import InputError
@@ -37,13 +37,17 @@ class Examination:
                     break
         except FaultError as error:
             findings.append(self._failure(error.fault))
+        except RunStoppedError as error:
+            findings.append(Finding(self._name, "stopped", f"the check did not finish. {error}."))
         files = {self._name: submission.name} if submission else {}
         return Findings({self._name: self._played}, findings, files)
 
     def _run(self, step: Callable[..., Any], *arguments: Any) -> Any:
         game, opponents = self._game.game, [each.entrant() for each in self._game.short_matches]
         names = set() if step is Steps.functions else preload.names_for(game, opponents)
-        return self._runner.run(Steps(self._plugin, game), names, step, *arguments)
+        return self._runner.run(
+            Steps(self._plugin, game, self._runner.terms, True), names, step, *arguments
+        )
 
     def _suited(self) -> list[CheckGame]:
         if len(self._games) == 1:
@@ -70,7 +74,7 @@ class Examination:
                 yield finding
                 return
         timed = pairs[-1].second or plays[-1]
-        if len(pairs) == len(game.short_matches):
+        if len(pairs) == len(game.short_matches) and game.long_match:
             # Some faults, and some leaks, show only in a match of full length.
             pair = self._run(Steps.in_turn, game.long_match, plays[0].match)
             timed, after = pair
@@ -106,8 +110,8 @@ class Examination:
         if all(each.passive for each in plays):
             message = f"it never bid in {length}, and only a bid can win"
             yield Finding(self._name, "passive", self._run(Steps.definition) + message)
-        if pace > _SLOW:
-            total = timed.seconds / len(timed.rounds) * game.rounds_in_tournament(self._name)
+        total = timed.seconds / len(timed.rounds) * game.rounds_in_tournament(self._name)
+        if pace > _SLOW and total > 1:
             message = (
                 f"it takes {duration(pace)} a move, so its matches in the tournament "
                 f"{game.file.name!r} would take about {duration(total)} on one core. "

@@ -10,7 +10,7 @@ from ..core.errors import printable
 
 class Finding(NamedTuple):
     entrant: str
-    kind: Kind | Literal["randomness", "leak", "slow", "passive"]
+    kind: Kind | Literal["randomness", "leak", "slow", "passive", "stopped"]
     message: str
     """It begins with the agent's file and line, where those are known."""
     printed: str = ""

@@ -13,8 +13,9 @@ from typing import Any, get_type_hints
 
 import pydantic
 
-from ..agents import Fault, FaultError
+from ..agents import Fault, FaultError, RunStoppedError
 from ..agents.faults import storable
+from ..agents.match_link import CallTerms
 from ..agents.plugins import pickling
 from ..agents.plugins.submissions import submission_of
 from ..scenarios import InputError
@@ -26,7 +27,7 @@ from ..tournament.workers.placement import unpack_once
 from ..tournament.workers.supervisor import Limits, ProcessLostError, Supervisor
 from .check_steps import Steps
 
-_PRINTED, _KEPT = "printed", 1_000
+_PRINTED, _KEPT, _STOPPED = "printed", 1_000, b"!"
 
 
 @dataclasses.dataclass
@@ -40,6 +41,7 @@ class StepRunner:
     launcher: Launcher
     limits: Limits
     trust_submissions: bool
+    terms: CallTerms
     printed: str = ""
 
     def run(self, steps: Steps, names: set[str], step: Callable[..., Any], *arguments: Any) -> Any:
@@ -48,6 +50,7 @@ class StepRunner:
         if submission:
             submission.folder = unpack_once(submission, submission.files, self.launcher)
         if submission and steps.plugin.isolated and not self.trust_submissions:
+            steps = dataclasses.replace(steps, terms=CallTerms(), may_wait=False)
             names, deadline = names | {preload.SANDBOX}, 300 + 100 * self.limits.move_timeout
             surroundings: Any = submission.folder, submission.origin.resolve()
         else:
@@ -57,6 +60,8 @@ class StepRunner:
             supervisor.begin(_serve, surroundings)
             try:
                 reply = supervisor.ask(pickling.dumps((steps, step, arguments)))
+                if reply.startswith(_STOPPED):
+                    raise RunStoppedError(storable(reply[1:].decode(errors="replace")))
                 fault, result = _reply_of(step).validate_json(reply)
             except ProcessLostError as lost:
                 fault = Fault(name, lost.kind, lost.message)
@@ -118,6 +123,8 @@ def _serve(
         reply = None, step(steps, *arguments)
     except FaultError as error:
         reply = error.fault, None  # type: ignore[assignment]
+    except RunStoppedError as error:
+        return channel.send(_STOPPED + str(error).encode())
     except Exception as error:
         # The other agents in a folder must still be checked.
         last = traceback.extract_tb(error.__traceback__)[-1]

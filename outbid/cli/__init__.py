@@ -76,6 +76,12 @@ def main() -> None:
         if not isinstance(error, InputError):
             raise
         _fail(str(error), 2)
+    except Exception as error:
+        from ..agents import RunStoppedError
+
+        if not isinstance(error, RunStoppedError):
+            raise
+        _fail(str(error), 1)
 
 
 def _fail(message: str, status: int) -> None:

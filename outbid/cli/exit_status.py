@@ -15,11 +15,16 @@ if TYPE_CHECKING:
 
 @contextlib.contextmanager
 def resumable() -> Iterator[None]:
+    from ..agents import RunStoppedError
+    from ..core.errors import printable
+
     kept = "Finished matches are kept, and the same command carries on."
     try:
         yield
     except KeyboardInterrupt:
         sys.exit(f"Stopped. {kept}")
+    except RunStoppedError as error:
+        sys.exit(f"Stopped. {printable(error)}. {kept}")
     except (OSError, sqlite3.OperationalError) as error:
         raise OSError(f"{error}. {kept}") from error
 

@@ -19,8 +19,10 @@ def replay(
     run: Run = None,
     trust_submissions: TrustSubmissions = False,
 ) -> None:
-    """Show a stored match, bid by bid. It is played again from its seed, by the entrants' code."""
+    """Show a stored match, bid by bid. One that was not recorded is played again."""
     import outbid
+
+    from ..core.errors import printable
 
     results = outbid.Results(folder, run)
     length = results.setup.options["rounds"]
@@ -32,4 +34,4 @@ def replay(
         results, *entrants, repetition=repetition, rounds=shown, trust_submissions=trust_submissions
     )
     for played, lines in story.items():
-        print(f"Round {played:,} of {length:,}", *lines, sep="\n  ")
+        print(f"Round {played:,} of {length:,}", *map(printable, lines), sep="\n  ")

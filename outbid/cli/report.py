@@ -25,6 +25,14 @@ def report(
     ],
     rank_by: RankBy = "payoff",
     without: Without = None,
+    missed: Annotated[
+        str,
+        typer.Option(
+            metavar="unranked|zero|skipped",
+            help="With several folders: what one in which an entrant has no score counts as.",
+        ),
+    ] = "unranked",
+    bids: Annotated[bool, typer.Option("--bids", help="Write bids.csv, however long.")] = False,
     run: Run = None,
     out: Annotated[
         Path | None,
@@ -62,10 +70,11 @@ def report(
         if run:
             raise outbid.InputError("--run needs a single folder, since each numbers its own runs")
         results = {name: outbid.Results(folder) for name, folder in _named(folders).items()}
-        board, home = outbid.CombinedBoard(results, rank_by, without or ()), Path("results/overall")
+        board = outbid.CombinedBoard(results, rank_by, without or (), missed)
+        home = Path("results/overall")
     is_aside = bool(board.without) and not out
     out = out or (home / _without(board.without) if is_aside else home)
-    files = board.write(out)
+    files = board.write(out, bids) if isinstance(board, outbid.Leaderboard) else board.write(out)
     if isinstance(board, outbid.Leaderboard):
         pictures = Gallery(board).save(out / "charts", charts) if charts else []
         # These would outlast the next board that is written to the folder around them.

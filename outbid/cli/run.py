@@ -37,6 +37,15 @@ def run(
     illegal_moves: Annotated[
         str | None, typer.Option(metavar="disqualify|pass", help="What an illegal move counts as.")
     ] = None,
+    record: Annotated[
+        bool | None, typer.Option(help="Store every move.  [default: in users' short matches]")
+    ] = None,
+    concurrency: Annotated[
+        int | None, typer.Option(metavar="N", help="Matches at once, for agents that mostly wait.")
+    ] = None,
+    call_limit: Annotated[
+        int | None, typer.Option(metavar="N", help="Stop after so many calls of users' agents.")
+    ] = None,
     scheduler: options.Scheduler = None,
     until_settled: Annotated[
         bool, typer.Option("--until-settled", help="Add repetitions where they decide the order.")
@@ -59,6 +68,7 @@ def run(
     given = options.given(rounds=rounds, repetitions=repetitions, seed=seed, self_play=self_play)
     given |= options.given(move_timeout=move_timeout, illegal_moves=illegal_moves)
     given |= options.given(trust_submissions=trust_submissions or None)
+    given |= options.given(record=record, concurrency=concurrency, call_limit=call_limit)
     tournament = options.tournament(source, agent, submissions, **given)
     out = out or Path("results", Path(source).stem)
     by = measure(rank_by)

@@ -50,7 +50,7 @@ def solve(
         game = _plain(file.scenario, source)
         facts, lines = _solve_auction(game, file.entrants)
         title = game.title()
-        if not file.scenario.is_plain:
+        if not file.scenario.is_plain or file.scenario.order == "fixed":
             facts["note"] = (
                 "This solves the plain auction of two bidders, with no purse and no noise. "
                 f"The tournament plays another game: {file.scenario.title()}."
@@ -68,7 +68,7 @@ def _plain(game: "DollarAuction", source: str) -> "DollarAuction":
     """The auction that a variant is built on, if there is just one."""
     from ..scenarios import DollarAuction, InputError
 
-    if game.rotation() > 1:
+    if len(set(game.budgets or ())) > 1:
         raise InputError(f"{source}: the solver needs one `budget` for all, not unequal `budgets`")
     return DollarAuction(stake=game.stake, budget=game.budget)
 

@@ -75,7 +75,10 @@ class OpenAuction(AuctionMatch):
             self._proceed()
 
     def _proceed(self) -> None:
-        while (seat := series.play(self._series, self.round + 1)) == series.DONE:
+        while (seat := series.play(self._series, self.round + 1)) < 0:
+            if seat == series.OUT_OF_ROOM:
+                self._series.make_room()
+                continue
             self.round += 1
             auction = self._series.auction
             highest, second = auction.highest, auction.second
@@ -97,7 +100,7 @@ class OpenAuction(AuctionMatch):
             live and self._series.auction.order.item(0) == seat,
             bidder.budget if live else 0,
             self.round,
-            bidder.account.purse if game.purse else 0,
+            bidder.account.purse if game.funds else 0,
             self._before[seat],
         )
 

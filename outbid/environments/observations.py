@@ -34,7 +34,7 @@ def bidding(
 
 def bidding_space(game: DollarAuction, rounds: int) -> spaces.Dict:
     top = game.budget
-    highest = np.array([top, top, 1, top, rounds, game.purse or 1, top, top])
+    highest = np.array([top, top, 1, top, rounds, game.most_funds(rounds) or 1, top, top])
     numbers = spaces.Box(0, highest, dtype=np.int64)
     return spaces.Dict(observation=numbers, action_mask=spaces.Box(0, 1, (top + 1,), np.int8))
 

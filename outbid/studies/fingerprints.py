@@ -69,7 +69,7 @@ def fingerprint(
         [subject, probe, *(entrant(probe, name=f"{probe.name} #{n + 1}") for n in range(1, others))]
         for probe in probes.cells.values()
     ]
-    options = {"rounds": 1_000, "repetitions": 5 * scenario.rotation()} | options
+    options = {"rounds": 1_000, "record": False, "repetitions": 5 * scenario.rotation()} | options
     tournament = tournament_of(scenario, line_ups, **options)
     results = tournament.run(out, workers, progress, scheduler, fresh=fresh)
     return Fingerprint(refuse_faults(results, game is not None), subject.name, probes)

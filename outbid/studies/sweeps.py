@@ -85,7 +85,7 @@ class Sweep(Study):
             labels, results = runs.pop(0)
             board = Leaderboard(results)
             frames.append(_rows(board, labels))
-            faults += [f"At {grid.describe(labels)}: {each}" for each in board.disqualifications]
+            faults += [f"At {grid.describe(labels)}: {each}" for each in board.disqualifications()]
         self.table = pd.concat(frames, ignore_index=True)
         self.heading = (
             f"Sweep of {' and '.join(axis.name for axis in axes)}",

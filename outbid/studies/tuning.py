@@ -101,7 +101,7 @@ class _Search:
         named = {each.name: each for each in file.entrants}
         self.agent = named[agent] if isinstance(agent, str) and agent in named else entrant(agent)
         self.others = [each for each in file.entrants if each.name != self.agent.name]
-        self.options = {"seed": 1} | file.options | options
+        self.options = {"seed": 1, "record": False} | file.options | options
         self.base = Tournament(file.scenario, [*self.others, self.agent], **self.options)
         self.session, (self.folder, self._scratch) = session, output_folder(None)
         self.trials: list[dict[str, Any]] = []

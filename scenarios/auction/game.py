@@ -14,12 +14,13 @@ from ..base import CheckSetup, Scenario
 from ..compiled import Floats2, Shorts4
 from .account import Account
 from .arms import NAMED_SETS, ArmSet, ladder_arms
-from .rules import Pair, play_pairs, profit
+from .rules import AuctionState, Pair, play_pairs, profit
 from .strategies import Rule, Strategy, decode, from_rule, parse
 from .trace import Trace
 
 StrategyLike = str | Strategy | Rule
 ArmsLike = str | ArmSet | Iterable[StrategyLike]
+_MOST_TURNS = 50_000
 Budget = Annotated[Whole, pydantic.Field(ge=1, le=5_000)]
 
 
@@ -29,6 +30,7 @@ class DollarAuction(Scenario):
     table: ClassVar[str] = "auction"
     unit: ClassVar[str] = "profit per auction"
     function: ClassVar[str] = "bid"
+    has_moves: ClassVar[bool] = True
     line_ups: ClassVar[int] = 1_000
     baseline: ClassVar[tuple[str, float] | None] = ("never bidding", 0.0)
 
@@ -42,6 +44,12 @@ class DollarAuction(Scenario):
     """Unequal budgets, one for each bidder, which move on by one seat with each repetition."""
     purse: Annotated[Whole, pydantic.Field(ge=1, le=10**15)] | None = None
     """The most that a player can pay in the whole match."""
+    bankroll: Annotated[Whole, pydantic.Field(ge=1, le=10**15)] | None = None
+    """A purse that winnings go back into."""
+    reentry: bool = False
+    """Whether a player that has passed is asked again after a new bid."""
+    order: Literal["random", "fixed"] = "random"
+    """A fixed order of play lasts for a match, and moves on by one seat with the repetitions."""
     noise: Share = 0.0
     """The chance that a bid slips into a pass, or a pass into the least raise."""
     feedback: Literal["bids", "full"] = "bids"
@@ -65,6 +73,10 @@ class DollarAuction(Scenario):
             raise ValueError(f"budgets must have one number for each of the {self.bidders} bidders")
         if self.budgets and max(self.budgets) != self.budget:
             raise ValueError("give budget or budgets, not both")
+        if self.purse and self.bankroll:
+            raise ValueError("give purse or bankroll, not both")
+        if self.reentry and (self.bidders - 1) * self.budget > _MOST_TURNS:
+            raise ValueError(f"with reentry, (bidders − 1) × budget is at most {_MOST_TURNS:,}")
         if self.feedback == "full" and not self.is_plain:
             raise ValueError('feedback = "full" needs two bidders, with no noise and no purse')
         return self
@@ -80,6 +92,8 @@ class DollarAuction(Scenario):
             payers = "all" if self.payment == "all" else "the top two"
             parts += [f"{self.bidders} bidders of whom {payers} pay"]
         parts += [f"a purse of {self.purse:,}"] if self.purse else []
+        parts += [f"a bankroll of {self.bankroll:,}"] if self.bankroll else []
+        parts += ["re-entry"] * self.reentry + ["a fixed order"] * (self.order == "fixed")
         parts += ["full feedback"] * (self.feedback == "full")
         return ", ".join(parts + [f"noise {self.noise:g}"] * bool(self.noise))
 
@@ -87,7 +101,27 @@ class DollarAuction(Scenario):
         return self.bidders
 
     def rotation(self) -> int:
+        return self._budget_turns * (self.bidders if self.order == "fixed" else 1)
+
+    @property
+    def _budget_turns(self) -> int:
         return self.bidders if self.budgets and len(set(self.budgets)) > 1 else 1
+
+    @property
+    def funds(self) -> int | None:
+        """What each player starts a match with, if its money can run out."""
+        return self.purse or self.bankroll
+
+    def most_funds(self, rounds: int) -> int:
+        """The most that a player can come to hold, or 0 if money does not run out."""
+        return self.bankroll + rounds * self.stake if self.bankroll else self.purse or 0
+
+    def auction_state(self, seating: list[int], repetition: int) -> AuctionState:
+        """Where a match's auctions are held. Each order of play meets each deal of the budgets."""
+        shift = repetition // self._budget_turns % self.bidders
+        order = (seating[shift:] + seating[:shift]) * (self.order == "fixed")
+        all_pay, reentry = self.payment == "all", self.reentry and self.bidders > 2
+        return AuctionState.of(self.stake, self.budget, self.bidders, all_pay, reentry, order)
 
     def changed(self, **settings: Any) -> Self:
         derived = {"budget", "bidders"} if settings.get("budgets") else set()
@@ -95,7 +129,7 @@ class DollarAuction(Scenario):
         return type(self)(**kept | settings)
 
     def seat_state(self) -> Account:
-        return Account(purse=self.purse) if self.purse else Account()
+        return Account(purse=self.funds) if self.funds else Account()
 
     def for_check(self) -> CheckSetup:
         # O'Neill comes first because its auctions are short.
@@ -107,7 +141,7 @@ class DollarAuction(Scenario):
     @property
     def is_plain(self) -> bool:
         """Whether two bidders' strategies, and who starts, are all that decides an auction."""
-        return self.bidders == 2 and not self.noise and not self.purse
+        return self.bidders == 2 and not self.noise and not self.funds
 
     def has_oracle(self) -> bool:
         return self.is_plain
@@ -116,9 +150,11 @@ class DollarAuction(Scenario):
         """Whether a learner can tell what an arm that passes sooner would have earned.
 
         A slip may overrule that pass. And the others would bid on without it, which decides their
-        profits and, if only the top two pay, whether it is among them.
+        profits and, if only the top two pay, whether it is among them. With re-entry, the arm
+        might bid again.
         """
-        return not self.noise and (self.bidders == 2 or (self.payment == "all" and spite == 0))
+        is_final = self.payment == "all" and spite == 0 and not self.reentry
+        return not self.noise and (self.bidders == 2 or is_final)
 
     def seen_from(self, turn: int) -> Self:
         """The game with only the budget that a seat holds at some turn of the rotation."""

@@ -3,7 +3,8 @@
 The players are asked in turn, each for a bid above the highest so far. Until somebody bids, a
 player that declines only defers; after that, it is out for good. The auction ends when all have
 declined to open, or when nobody is left who will and can top the highest bid. That bid takes the
-stake. The two highest bids are paid or, under the other rule, all of them.
+stake. The two highest bids are paid or, under the other rule, all of them. With *re-entry*, each
+new bid brings back all who are out.
 """
 
 from collections.abc import Sequence
@@ -28,6 +29,8 @@ class ArmPlayer(Record):
     last: int = 0
     """Its last bid."""
     out: bool = False
+    leaves_tree: bool = False
+    """Whether it may be asked where its arm would not have led: after a slip, or after a pass."""
     noise: float = 0.0
     stream: Stream = _NO_STREAM
 
@@ -37,7 +40,7 @@ class ArmPlayer(Record):
 
     @inline
     def follow(self, theirs: int) -> int:
-        if self.noise:  # A slip leads off the tree.
+        if self.leaves_tree:
             return self.tree.look_up(self.arm, self.last, theirs)
         bid, self.node = self.tree.follow(self.node, theirs, self.arm)
         return bid
@@ -61,8 +64,10 @@ class AuctionState(Record):
 
     stake: int
     all_pay: bool
+    reentry: bool
     order: Ints
     """The seats, from the starter on."""
+    keeps_order: bool
     length: int = 0
     seats: Shorts
     answers: Shorts
@@ -72,14 +77,43 @@ class AuctionState(Record):
     revenue: int = 0
 
     @classmethod
-    def of(cls, stake: int, budget: int, players: int = 2, all_pay: bool = False) -> "AuctionState":
-        seats, answers = np.zeros((2, budget + 2 * players), np.int16)
-        order = np.arange(players, dtype=np.int32)
-        return cls(stake=stake, all_pay=all_pay, order=order, seats=seats, answers=answers)
+    def of(
+        cls,
+        stake: int,
+        budget: int,
+        players: int = 2,
+        all_pay: bool = False,
+        reentry: bool = False,
+        order: Sequence[int] = (),
+    ) -> "AuctionState":
+        """With an `order`, every auction has that one."""
+        longest = budget * (players - 1 if reentry else 1) + 2 * players
+        seats, answers = np.zeros((2, longest), np.int16)
+        return cls(
+            stake=stake,
+            all_pay=all_pay,
+            reentry=reentry,
+            order=np.array(order or range(players), np.int32),
+            keeps_order=bool(order),
+            seats=seats,
+            answers=answers,
+        )
+
+    def twin(self, budget: int) -> "AuctionState":
+        """Another with the same rules."""
+        order = self.order.tolist() * self.keeps_order
+        return self.of(self.stake, budget, len(self.order), self.all_pay, self.reentry, order)
+
+    @inline
+    def add(self, seat: int, answer: int) -> None:
+        self.seats[np.uint32(self.length)], self.answers[np.uint32(self.length)] = seat, answer
+        self.length += 1
 
     @inline
     def shuffle(self, seating: Ints, coin: Stream) -> None:
         """Draw the order of play."""
+        if self.keeps_order:
+            return
         order = self.order
         if len(order) == 2:  # As below, but no later read waits to see where the coin writes.
             toss = np.uint32(coin.digits() >> 52)
@@ -97,7 +131,7 @@ class AuctionState(Record):
         count = left = len(players)
         for seat in range(count):
             players[seat].last, players[seat].out, players[seat].node = 0, False, ROOT
-        highest = second = turn = place = all_bids = 0
+        highest = second = self.length = place = all_bids = 0
         while left > 1 and (highest > 0 or place < count):
             place = place if place < count else 0
             seat = int(self.order[np.uint32(place)])
@@ -109,14 +143,15 @@ class AuctionState(Record):
                 bid = player.answer(highest, highest == 0 and place < count)
                 if not highest <= bid <= player.budget:
                     return seat
-                self.seats[np.uint32(turn)], self.answers[np.uint32(turn)] = seat, bid
-                turn += 1
+                self.add(seat, bid)
             if bid > highest:
                 all_bids += bid - player.last
                 player.last, highest, second = bid, bid, highest
+                for other in range(count if self.reentry else 0):
+                    players[other].out, left = False, count
             elif highest:
                 player.out, left = True, left - 1
-        self.length, self.highest, self.second = turn, highest, second
+        self.highest, self.second = highest, second
         self.revenue = all_bids if self.all_pay else highest + second
         return -1
 

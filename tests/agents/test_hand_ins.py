@@ -248,5 +248,5 @@ def test_everything_handed_in_is_in_every_output_and_fails_the_check(tmp_path):
     assert "1 of 4 agents passed" in shown
     board = pd.read_csv(tmp_path / "out/leaderboard.csv", index_col="entrant")
     assert board.query("status == 'disqualified'").index.tolist() == ["bo", "cy", "di"]
-    for file in ("faults.csv", "report.html"):
+    for file in ("faults.csv", "private/bo.html"):
         assert "several agents (a.py, b.py)" in (tmp_path / "out" / file).read_text()

@@ -49,7 +49,9 @@ def test_a_match_that_the_seed_does_not_fix_is_refused(tmp_path):
     def bid(view):
         return None if view.theirs else 1 + (tmp_path / "later").exists()
 
-    tournament, results = run(tmp_path, [bid, outbid.entrant("fixed", strategy="never")])
+    tournament, results = run(
+        tmp_path, [bid, outbid.entrant("fixed", strategy="never")], record=False
+    )
     with pytest.raises(outbid.InputError, match="tournament="):
         outbid.replay(results, "bid", "fixed")
     (tmp_path / "later").touch()

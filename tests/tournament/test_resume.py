@@ -119,7 +119,7 @@ def test_no_process_outlives_a_run_that_is_stopped_while_an_agent_hangs_in_c(tmp
 
 def test_a_full_disk_is_reported_and_loses_nothing(tmp_path, unbroken):
     def fill_early():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (70_000, 70_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (78_192, 78_192))
 
     set_up(tmp_path)
     process = start(tmp_path, *RUN[:-1], "--workers=1", preexec_fn=fill_early)

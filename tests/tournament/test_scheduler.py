@@ -25,6 +25,7 @@ def test_the_number_of_workers_changes_nothing():
     assert alone.faults.empty
     assert_same(alone, shared)
     in_workers = shared.payoffs.query("entrant != 'a' and opponent != 'a'")
+    in_workers = in_workers.drop(columns=["calls", "forgiven"])
     assert_frame_equal(in_workers.reset_index(drop=True), run(repetitions=20).payoffs)
 
 

@@ -3,8 +3,10 @@
 import contextlib
 import json
 import pickle
+import threading
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,8 +19,36 @@ from ...scenarios.compiled import Record, call_from_python
 from ...scenarios.compiled.heartbeat import HEARTBEAT
 from . import child, sandbox
 from .channel import Channel
-from .protocol import BAD, BID, BROKEN, GOOD, LEARN, REQUEST, Trust, agent_words, feedback_arrays
+from .protocol import (
+    BAD,
+    BID,
+    BROKEN,
+    GOOD,
+    LEARN,
+    QUESTION,
+    REQUEST,
+    Trust,
+    agent_words,
+    feedback_arrays,
+)
 from .recorder import Recorder
+
+
+class _RemoteLink:
+    """Passes an agent's questions to the referee, which also counts its calls."""
+
+    is_limited = False
+
+    def __init__(self, channel: Channel) -> None:
+        self._channel, self._lock = channel, threading.Lock()
+
+    def ask(self, question: str, *arguments: Any) -> Any:
+        with self._lock:
+            self._channel.send(QUESTION + json.dumps([question, *arguments]).encode())
+            return json.loads(self._channel.receive())
+
+    def spend(self, calls: int) -> None:
+        raise TypeError("only the referee counts calls")
 
 
 def serve_sandboxed(channel: Channel, files: Path) -> None:
@@ -75,10 +105,11 @@ def _play(
             agent.side_information,
             agent.learns,
             not isinstance(agent, PythonAgent),
+            isinstance(agent, PythonAgent) and agent.is_called_per_learner,
         )
         channel.send(GOOD + json.dumps([*traits, choice if named else None]).encode())
         if request := channel.receive():
-            _answer(channel, agent, pickle.loads(request).seat(agent))
+            _answer(channel, agent, pickle.loads(request).seat(agent, _RemoteLink(channel)))
 
 
 def _answer(channel: Channel, agent: MetaStrategy, seat: Seat) -> None:

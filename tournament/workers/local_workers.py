@@ -29,7 +29,7 @@ class LocalWorkers:
         if not 1 <= workers <= MOST_WORKERS:
             raise InputError(f"workers must be from 1 to {MOST_WORKERS:,}, not {workers}")
         self._size = workers
-        self._kind: tuple[bool, bool] | None = None
+        self._kind: tuple[bool, bool, int] | None = None
         self._executors: list[InProcess | Worker] = []
         self._launchers: list[Launcher] = []
         self._pool = Pool([])
@@ -38,18 +38,18 @@ class LocalWorkers:
         """The pool, which plays this plan from now on."""
         self._plan = plan
         self._pickled = functools.cache(lambda: PickledPlan(plan, generation))
-        if (kind := (plan.is_built_in, plan.needs_sandbox)) != self._kind:
+        size = self._size if plan.is_built_in else plan.concurrency or self._size
+        if (kind := (plan.is_built_in, plan.needs_sandbox, size)) != self._kind:
             self.close()
-            self._pool, self._kind = Pool([self._add] * self._size), kind
+            self._pool, self._kind = Pool([self._add] * size), kind
         for each in self._executors:
             each.plan = plan if isinstance(each, InProcess) else self._pickled()
         return self._pool
 
     def _add(self) -> Executor:
-        if (
-            len(self._executors)
-            == len(self._launchers) * _WORKERS_A_LAUNCHER + self._plan.is_built_in
-        ):
+        # Matches that mostly wait ask little of a fork server, and each server holds much memory.
+        each = self._plan.concurrency or _WORKERS_A_LAUNCHER
+        if len(self._executors) == len(self._launchers) * each + self._plan.is_built_in:
             self._launchers.append(new_launcher())
         here = not self._launchers
         self._executors.append(

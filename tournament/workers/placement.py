@@ -120,7 +120,7 @@ class Placement:
         connection = Connection(plugin.name, agent_process.serve_sandboxed, plugin.source.folder)
         undo.callback(connection.process.close)
         _supervise(connection, seat, undo)
-        return RemoteAgent.load(connection, plugin, game, seat, seed)
+        return RemoteAgent.load(connection, plugin, game, seat, seed, is_trusted=False)
 
     def _trusted(
         self, plugin: Plugin, game: Scenario, seat: int, seed: int, undo: contextlib.ExitStack
@@ -129,7 +129,7 @@ class Placement:
         connection = connection or Connection(plugin.name, agent_process.serve_trusted, self._trust)
         _supervise(connection, seat, undo)
         undo.callback(self._end_match, connection, plugin, seat)
-        return RemoteAgent.load(connection, plugin, game, seat, seed)
+        return RemoteAgent.load(connection, plugin, game, seat, seed, is_trusted=True)
 
     def _end_match(self, connection: Connection, plugin: Plugin, seat: int) -> None:
         known = self._remote[plugin.name]

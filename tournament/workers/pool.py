@@ -6,9 +6,10 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from ...agents import Fault
+from ...agents import Fault, RunStoppedError
 from ..inputs import Inputs
-from ..jobs import Job, Outcome
+from ..jobs import Job
+from ..packing import Packed
 from .executors import Batch, Executor
 
 _BATCH = 512
@@ -18,7 +19,7 @@ Inbox = queue.SimpleQueue[list[Job]]
 
 
 class Played(NamedTuple):
-    outcomes: list[tuple[Job, Outcome]]
+    outcomes: list[tuple[Job, Packed | Fault]]
     inputs: dict[str, Inputs]
 
 
@@ -44,16 +45,17 @@ class Pool:
     ) -> Iterator[Played]:
         """Yield outcomes as they come. An entrant's jobs after a fault of its own are left out.
 
-        `order` is the key by which the jobs are sorted.
+        `order` is the key by which the jobs are sorted. If a match stops the run, that is raised
+        once the others under way have ended.
         """
         while self._makers and len(self._started) < count:
             self._start_one()
         left: list[Job] = []  # Those handed out but not reached, from the last to the first.
         failed: dict[str, Job] = {}
-        played, busy = Played([], {}), 0
+        played, busy, stop = Played([], {}), 0, None
 
         def upcoming() -> Iterator[Job]:
-            while job := left.pop() if left else next(jobs, None):
+            while not stop and (job := left.pop() if left else next(jobs, None)):
                 if not failed or all(job <= failed.get(name, job) for name in job.line_up):
                     yield job
 
@@ -67,6 +69,8 @@ class Pool:
                 busy += 1
             if played.outcomes:  # Only now, so that no executor waits while these are stored.
                 yield played
+            if stop and not busy:
+                raise stop
             if not busy and not left:
                 return
             given, batch = self._next_report()
@@ -75,6 +79,8 @@ class Pool:
             for job, outcome in itertools.zip_longest(given, batch.outcomes):
                 if outcome is None:
                     left.append(job)
+                elif isinstance(outcome, RunStoppedError):
+                    stop = stop or outcome
                 else:
                     played.outcomes.append((job, outcome))
                 if isinstance(outcome, Fault):

@@ -31,6 +31,8 @@ def preload(name: str) -> None:
             each.model_rebuild(force=True)
         np.random.default_rng(0)
         callbacks.addresses()
+        # A function is measured as any bid-by-bid agent is, which each worker would else compile.
+        Match.model_for(game := DollarAuction())(game, ["escalator", "random"], 1).advance().log()
         pickling.digest(DollarAuction().arm_set().names)
     elif name == SANDBOX:
         sandbox.prepare()

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...agents import MetaStrategy, Seat
+from ...agents.match_link import Link
 from ...scenarios import Scenario
 from ...scenarios.fleet import Fleet, Observations, Outcomes
 from .child import Context
@@ -19,8 +20,9 @@ from .child import Context
 CHOOSE, LEARN, BID = range(3)
 REQUEST = struct.Struct("=bqhh")
 """Which hook to call, the round, and the two last bids. Data that the call needs follows."""
-GOOD, BAD, BROKEN = b"+", b"-", b"?"
-"""A reply's first byte: an answer, the agent's fault, or a failure of Outbid's code beside it."""
+GOOD, BAD, BROKEN, QUESTION = b"+", b"-", b"?", b"q"
+"""A reply's first byte: an answer, the agent's fault, a failure of Outbid's code beside it, or a
+question for its match's link, after which the call goes on."""
 
 
 class Trust(NamedTuple):
@@ -63,7 +65,7 @@ class SeatCopy(NamedTuple):
         slots = outcomes.slot, outcomes.stride, feedback_arrays(fleet)
         return cls(*place, seat.full_feedback, *slots, fleet.noise)
 
-    def seat(self, agent: MetaStrategy) -> Seat:
+    def seat(self, agent: MetaStrategy, link: Link) -> Seat:
         payoff, reward, loss, bounds, links, sets, revealed_by, rewards, losses, share, taken = map(
             np.array, self.arrays
         )
@@ -94,4 +96,5 @@ class SeatCopy(NamedTuple):
             last_bids,
             self.sees_other_arms,
             self.full_feedback,
+            link,
         )

@@ -5,7 +5,7 @@ import pickle
 import traceback
 from pathlib import Path
 
-from ...agents import FaultError
+from ...agents import FaultError, RunStoppedError
 from ...scenarios import InputError
 from ..software import source_digest
 from . import child
@@ -33,7 +33,7 @@ def serve(channel: Channel, heartbeat: Path, context: child.Context, source: str
             if pickled:
                 plan = dataclasses.replace(pickle.loads(pickled), place=placement.place)
             message = pickle.dumps((function(plan, *arguments), placement.take_inputs()))
-        except (FaultError, InputError) as error:
+        except (FaultError, InputError, RunStoppedError) as error:
             message = pickle.dumps((error, {}))
         except Exception:
             message = pickle.dumps((RuntimeError(traceback.format_exc()), {}))

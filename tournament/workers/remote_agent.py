@@ -10,6 +10,7 @@ import numpy as np
 from ...agents import Fault, FaultError, MetaStrategy, Seat
 from ...agents.callbacks import Callbacks
 from ...agents.faults import BrokenProcessError, Kind, storable
+from ...agents.match_link import NO_LINK, MatchLink
 from ...agents.plugins import pickling
 from ...agents.plugins.plugin import Plugin
 from ...agents.plugins.python_agents import PythonAgent
@@ -24,6 +25,7 @@ from .protocol import (
     CHOOSE,
     GOOD,
     LEARN,
+    QUESTION,
     REQUEST,
     SeatCopy,
     agent_words,
@@ -43,7 +45,7 @@ class Connection:
 
     def __init__(self, name: str, main: Callable[..., None], *arguments: Any) -> None:
         """Wait until the process is ready. No code of the agent's has run, so it is not timed."""
-        self.name, self.is_sound = name, True
+        self.name, self.is_sound, self.link = name, True, NO_LINK
         self.process = child.launcher.start()
         self.process.begin(main, *arguments)
         if (reply := self.process.channel.receive()) != GOOD:
@@ -53,7 +55,8 @@ class Connection:
         channel = self.process.channel
         try:
             channel.send(request)
-            reply = channel.receive(_LONGEST)
+            while (reply := channel.receive(_LONGEST))[:1] == QUESTION:
+                channel.send(self._answer(reply))
         except ValueError:
             raise self.garbled() from None
         except (EOFError, OSError):
@@ -68,11 +71,25 @@ class Connection:
             fault = Fault(self.name, get_args(Kind)[get_args(Kind).index(kind)], storable(message))
         raise (BrokenProcessError if reply.startswith(BROKEN) else FaultError)(fault)
 
+    def _answer(self, question: bytes) -> bytes:
+        self.is_sound = False  # The run may stop here, in the middle of a call.
+        with self.reading():
+            answer = self.link.ask(*json.loads(question[1:]))
+        self.is_sound = True
+        return json.dumps(answer).encode()
+
     @contextlib.contextmanager
     def reading(self) -> Iterator[None]:
         try:
             yield
-        except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        except (
+            ValueError,
+            TypeError,
+            LookupError,
+            AttributeError,
+            ArithmeticError,
+            RecursionError,
+        ):
             raise self.garbled() from None
 
     def garbled(self) -> FaultError:
@@ -88,22 +105,38 @@ class RemoteAgent(MetaStrategy):
     told: InformationRule
     chooses: bool
     compiles: bool
+    is_called_per_learner: bool
+    is_trusted: bool
+    """A stranger's agent must not be able to stop a run by being unavailable."""
 
     @classmethod
     def load(
-        cls, connection: Connection, plugin: Plugin, game: Scenario, seat: int, seed: int
+        cls,
+        connection: Connection,
+        plugin: Plugin,
+        game: Scenario,
+        seat: int,
+        seed: int,
+        is_trusted: bool,
     ) -> "RemoteAgent":
         opening = pickling.dumps((plugin, game, seat, seed))
         with HEARTBEAT.running(seat, plugin.setup_timeout):
             reply = connection.ask(opening)
         with connection.reading():
-            spite, told, chooses, compiles, names = json.loads(reply)
+            spite, told, chooses, compiles, per_learner, names = json.loads(reply)
             named = names if isinstance(names, str) else tuple(map(str, names or ()))
             choice = named or plugin.arm_choice(game)
             game.arm_set(choice)
             game.check_spite(spite)
             traits = {"spite": spite, "told": told, "chooses": chooses, "compiles": compiles}
-            return cls(name=plugin.name, connection=connection, choice=choice, **traits)
+            return cls(
+                name=plugin.name,
+                connection=connection,
+                choice=choice,
+                is_called_per_learner=per_learner,
+                is_trusted=is_trusted,
+                **traits,
+            )
 
     @property
     def setup_timeout(self) -> int:  # type: ignore[override]
@@ -130,6 +163,8 @@ class RemoteAgent(MetaStrategy):
     def connect(self, seat: Seat) -> Hooks:
         connection, fleet, last_bids = self.connection, seat.fleet, seat.last_bids
         ask, state, arrays = connection.ask, self.learners(seat), feedback_arrays(fleet)
+        assert isinstance(seat.link, MatchLink)
+        connection.link, seat.link.may_wait = seat.link, self.is_trusted
         reply = ask(pickling.dumps(SeatCopy.of(seat)))
         sent, own, words = 0, agent_words(seat), seat.state.memory
 
@@ -161,4 +196,5 @@ class RemoteAgent(MetaStrategy):
 
         take_choices(reply[3:])
         hooks = zip(("on_choose", "on_learn", "on_bid"), (choose, learn, bid), reply, strict=False)
-        return state.hooks(**{name: hook for name, hook, has in hooks if has})
+        calls = 0 if self.compiles else fleet.size if self.is_called_per_learner else 1
+        return state.hooks(seat.link, calls, **{name: hook for name, hook, has in hooks if has})

@@ -1,7 +1,7 @@
 """How far two bidders are from equilibrium, at each checkpoint of their match.
 
 A player's *gain* is the utility that it would add by its best deviation from the time-averaged
-strategies, with a fair coin for the start. A learner deviates within its own arms; any other agent
+strategies, with a fair coin or the fixed order. A learner deviates within its own arms; any other
 deviates within the default arms, or stays. The Nash gap is the sum of the two gains. Exploitability
 is the same sum when a deviation may be any reply at all.
 
@@ -50,7 +50,8 @@ class Assessor:
         self._duels = []
         if not self.is_sampled:
             both = list(zip(series.bidders, players, strict=True))
-            self._duels = [_Duel(*both[seat], *both[1 - seat]) for seat in range(2)]
+            first = float(series.auction.order[0] == 0) if game.order == "fixed" else 0.5
+            self._duels = [_Duel(*both[n], *both[1 - n], abs(n - first)) for n in range(2)]
 
     def measures(self, rounds: Longs) -> Floats3:
         """Each measure per round, by seat and checkpoint. Each has so many rounds behind it."""
@@ -63,7 +64,7 @@ class Assessor:
         if self.is_sampled:
             trees = [each.options.tree for each in self.players]
             measures[:, GAIN] = sampled_gains(series, trees, rounds)
-        if game.purse:
+        if game.funds:
             measures[:, REGRET] = np.nan
         gains = measures[:, GAIN:]
         gains[gains < self._rounding] = 0
@@ -78,7 +79,11 @@ class Assessor:
 class _Duel:
     """One of two bidders, whose deviations can be priced without sampling."""
 
-    def __init__(self, me: Bidder, mine: Choices, rival: Bidder, theirs: Choices) -> None:
+    def __init__(
+        self, me: Bidder, mine: Choices, rival: Bidder, theirs: Choices, coin: float
+    ) -> None:
+        """`coin` is its chance of starting."""
+        self.coin = coin
         self.me, self.mine, self.rival, self.theirs = me, mine, rival, theirs
         self.replies = None
         if not rival.hooks.on_bid:
@@ -104,11 +109,11 @@ class _Duel:
         if not (mine.learns or me.hooks.on_bid):
             own = self.totals(mine.arms, plays)
         replies = self.replies.best_totals() if exploit else own
-        _against_arms(me, mine.learns, options, own, replies, measures)
+        _against_arms(me, mine.learns, self.coin, options, own, replies, measures)
 
     def totals(self, arms: ArmSet, plays: Floats2) -> Floats2:
         finals, theirs = endings(arms, self.theirs.arms), self.rival.cases.history[PLAYS:]
-        return arm_totals(finals, self.me.stake, self.me.spite, theirs, plays)
+        return arm_totals(finals, self.me.stake, self.me.spite, self.coin, theirs, plays)
 
 
 @inline
@@ -155,14 +160,20 @@ def _against_frequencies(history: Floats2, values: Floats2, measures: Floats2) -
 
 @kernel
 def _against_arms(
-    me: Bidder, learns: bool, options: Floats2, own: Floats2, replies: Floats2, measures: Floats2
+    me: Bidder,
+    learns: bool,
+    chance: float,
+    options: Floats2,
+    own: Floats2,
+    replies: Floats2,
+    measures: Floats2,
 ) -> None:
     history = me.cases.history
     for at in range(measures.shape[1]):
         rounds = _rounds(history, at)
         regret = options[HINDSIGHT, at] / rounds - measures[WORTH, at]
         measures[REGRET, at] = regret if learns else max(regret, 0.0)
-        coin, staying = 0.5, own[OWN, at] / rounds / rounds
+        coin, staying = chance, own[OWN, at] / rounds / rounds
         if me.hooks.on_bid:
             coin, staying = _coin(history, at), _seen(history, at)
         best = options[BEST if coin == 0.5 else HINDSIGHT, at] / rounds

@@ -16,20 +16,28 @@ from ..tree import DEFERRED, ROOT, BidTree
 BEST, HINDSIGHT, OWN = range(3)
 
 
-def arm_totals(finals: Shorts4, stake: int, spite: float, plays: Floats2, own: Floats2) -> Floats2:
+def arm_totals(
+    finals: Shorts4, stake: int, spite: float, coin: float, plays: Floats2, own: Floats2
+) -> Floats2:
     """Three rows, for a player whose arms end their auctions at `finals`.
 
-    BEST is its best arm's total when a fair coin starts each auction. HINDSIGHT is its best arm's
-    total with the real starters. OWN is the sum of its arms' fair totals, weighted by `own` plays.
+    BEST is its best arm's total when it starts with the chance `coin`. HINDSIGHT is its best arm's
+    total with the real starters. OWN is the sum of such totals, weighted by `own` plays.
     """
     totals = np.empty((3, plays.shape[1]))
-    _arm_totals(finals, stake, spite, plays, own, totals)
+    _arm_totals(finals, stake, spite, coin, plays, own, totals)
     return totals
 
 
 @kernel
 def _arm_totals(
-    finals: Shorts4, stake: int, spite: float, plays: Floats2, own: Floats2, totals: Floats2
+    finals: Shorts4,
+    stake: int,
+    spite: float,
+    coin: float,
+    plays: Floats2,
+    own: Floats2,
+    totals: Floats2,
 ) -> None:
     for at in range(0, plays.shape[1], LANES):
         best = hindsight = spread(-np.inf)
@@ -41,7 +49,7 @@ def _arm_totals(
                 leading = utility(stake, spite, ending[0, 0], ending[0, 1])
                 following = utility(stake, spite, ending[1, 0], ending[1, 1])
                 led, followed = load(plays[2 * theirs], at), load(plays[2 * theirs + 1], at)
-                fair += (led + followed) * (0.5 * (leading + following))
+                fair += (led + followed) * (coin * leading + (1 - coin) * following)
                 real += led * leading + followed * following
             best, hindsight = larger(fair, best), larger(real, hindsight)
             if len(own):

@@ -52,7 +52,7 @@ class EmpiricalPlayer(ArmPlayer):
     @inline
     def follow_option(self, theirs: int) -> int:
         options, alike, node = self.options, self.sets[_ALIKE], self.node
-        if self.noise:
+        if self.leaves_tree:
             bid = options.look_up(self.option, self.last, theirs)
             options.narrow(alike, self.last, theirs, bid)
         else:
@@ -128,6 +128,7 @@ def sampled_gains(series: Series, options: Sequence[BidTree], rounds: Longs) -> 
             tree=bidder.tree,
             budget=bidder.tree.budget,
             noise=bidder.noise,
+            leaves_tree=bidder.leaves_tree,
             stream=stream,
             spite=bidder.spite,
             plays=bidder.cases.history[PLAYS:],
@@ -141,7 +142,7 @@ def sampled_gains(series: Series, options: Sequence[BidTree], rounds: Longs) -> 
         for bidder, tree in zip(series.bidders, options, strict=True)
     )
     budget = max(me.budget for me in players)
-    auction = AuctionState.of(series.auction.stake, budget, len(players), series.auction.all_pay)
+    auction = series.auction.twin(budget)
     seating, seed = series.seating, series.seed
     _try(
         _Trial(

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...compiled import Longs, Record, Shorts2, inline
+from ...compiled import Longs, Record, Shorts2, inline, outline
 from ..arms import MOST_ARMS
 from ..rules import AuctionState
 from .bidder import Bidder
@@ -54,17 +54,41 @@ class AuctionCache(Record):
         return len(self.keys) > 1 and not priced
 
     @inline
-    def recall(self, bidders: Sequence[Bidder], played: int, starter: int) -> int:
-        """Put this round's questions to the agents, as far as its auction is known."""
+    def recall(
+        self,
+        bidders: Sequence[Bidder],
+        played: int,
+        starter: int,
+        auction: AuctionState,
+        is_read: bool,
+    ) -> int:
+        """Put this round's questions to the agents, as far as its auction is known.
+
+        If an agent may read the moves so far, they are written to `auction`.
+        """
         if not self.apply_to(bidders):
             return UNKNOWN
         nodes, node = self.nodes, self.find(_key(_CHOICES, _choices(bidders, played, starter)))
         # The loop would ask this too. A branch on the coin itself is mispredicted more cheaply.
+        if is_read:
+            return self.recall_moves(bidders, node, auction)
         if bidders[starter].hooks.on_bid:
             node = self.find(_key(node, bidders[starter].ask(0, 0)))
         while nodes[node, _ASKED]:
             bid = bidders[nodes[node, _ASKED] - 1].ask(nodes[node, _MINE], nodes[node, _THEIRS])
             node = self.find(_key(node, bid))
+        return int(nodes[node, _CASE] - 1)
+
+    @outline
+    def recall_moves(self, bidders: Sequence[Bidder], node: int, auction: AuctionState) -> int:
+        nodes, turn, auction.length = self.nodes, auction.order[0], 0
+        while nodes[node, _ASKED]:
+            seat = nodes[node, _ASKED] - 1
+            if seat != turn:  # The other's arm has made its move.
+                auction.add(turn, nodes[node, _THEIRS])
+            bid = bidders[seat].ask(nodes[node, _MINE], nodes[node, _THEIRS])
+            auction.add(seat, bid)
+            node, turn = self.find(_key(node, bid)), 1 - seat
         return int(nodes[node, _CASE] - 1)
 
     @inline

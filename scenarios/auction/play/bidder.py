@@ -32,6 +32,8 @@ _PASSED = -1
 
 class Bidder(ArmPlayer):
     stake: int
+    banked: int
+    """What a win puts back into its purse."""
     spite: float
     lowest: float
     scale: float
@@ -82,7 +84,9 @@ class Bidder(ArmPlayer):
         return cls(
             tree=tree,
             budget=tree.budget,
+            leaves_tree=bool(game.noise) or (game.reentry and game.bidders > 2),
             noise=game.noise,
+            banked=game.stake * bool(game.bankroll),
             stream=Stream(state=0),
             stake=game.stake,
             spite=spite,
@@ -187,12 +191,17 @@ class Bidder(ArmPlayer):
             self.cases.note(self.side_information.ending(self.node), results[REWARD])
 
     @inline
+    def purse_after(self, case: int) -> int:
+        results = self.cases.results[np.uint32(case)]
+        return self.account.purse + int(self.banked * results[WINS] - results[REVENUE])
+
+    @inline
     def show_result(self, case: int, played: int, rewards: float) -> None:
         """Show the agent the latest of so many rounds."""
         fleet, results = self.hooks.fleet, self.cases.results[np.uint32(case)]
         fleet.round, account = played, self.account
         account.won, account.paid = bool(results[WINS]), int(results[REVENUE])
-        account.purse -= account.paid
+        account.purse = self.purse_after(case)
         outcomes = fleet.outcomes
         outcomes.payoff[0], outcomes.loss[0] = results[PROFIT], 1 - results[REWARD]
         outcomes.reward[0] = rewards

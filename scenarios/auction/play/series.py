@@ -24,6 +24,7 @@ from ..rules import AuctionState
 from .auction_cache import UNKNOWN, AuctionCache
 from .bidder import Bidder
 from .outcome_table import LAST, RecentRounds, planned
+from .transcript import Transcript
 
 DONE, OUT_OF_ROOM = -1, -2
 """Why the loop stopped, when it was not for the failure of a seat."""
@@ -52,6 +53,13 @@ class Series(Record):
     """Who started the latest of those."""
     last_bids: Shorts2
     """Every auction's starter and last bids, if an agent may ask for them. Otherwise empty."""
+    transcript: Transcript
+
+    def make_room(self) -> None:
+        """Call this after OUT_OF_ROOM."""
+        self.transcript.grow(self.auction)
+        for bidder in self.bidders:
+            bidder.frequencies.grow()
 
     @inline
     def play_to(self, until: int) -> int:
@@ -72,7 +80,7 @@ class Series(Record):
                     status, horizon = self.choose(played)
                     if status != DONE:
                         return status
-                case = self.cache.recall(bidders, played, starter)
+                case = self.cache.recall(bidders, played, starter, self.auction, len(last_bids) > 0)
             held = paused or case == UNKNOWN or played + 1 == until  # A checkpoint keeps the bids.
             if held:
                 self.case = case
@@ -103,7 +111,8 @@ class Series(Record):
     @outline
     def hold(self) -> int:
         """Hold the round's auction by the rules, and find its case."""
-        auction, bidders, status = self.auction, self.bidders, DONE
+        auction, bidders = self.auction, self.bidders
+        status = OUT_OF_ROOM if self.transcript.needs_room(auction) else DONE
         for seat in range(len(bidders)):
             bidders[seat].rewind(self.round, self.paused)
             if bidders[seat].hooks.on_bid and bidders[seat].frequencies.needs_room():
@@ -115,6 +124,8 @@ class Series(Record):
             for seat in range(len(bidders)):
                 bidders[seat].record_outcome(auction, bidders, seat)
             self.case = self.cache.file(bidders, self.round, auction)
+            if len(self.last_bids):
+                self.transcript.write(auction, self.case)
         return status
 
     @inline
@@ -122,8 +133,15 @@ class Series(Record):
         """Give a round's result to those that can't wait for it."""
         bidders, last_bids = self.bidders, self.last_bids
         if len(last_bids):
+            transcript = self.transcript
+            transcript.starts[played] = transcript.case_starts[np.uint32(case)]
             for seat in range(len(bidders)):
-                last_bids[played, 1 + seat] = bidders[seat].cases.results[np.uint32(case), LAST]
+                bidder = bidders[seat]
+                last_bids[played, 1 + seat] = bidder.cases.results[np.uint32(case), LAST]
+                if len(transcript.arms):
+                    transcript.arms[played, seat] = planned(bidder.plan, played)
+                if len(transcript.purses):
+                    transcript.purses[played, seat] = bidder.purse_after(case)
         for seat in range(len(bidders)):
             if bidders[seat].hooks.on_bid and not bidders[seat].end_round(case, played + 1):
                 return seat

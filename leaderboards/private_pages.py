@@ -1,0 +1,83 @@
+"""A page for each student alone: their rank, their results, their fault and a sample auction."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..scenarios import DollarAuction
+from ..scenarios.auction.recording import narration
+from . import sheets
+from .board import Board
+from .files import slug, write_all
+from .report.page import template
+from .standings import Standings
+
+FOLDER = "private"
+
+
+def write_pages(folder: Path, overall: Standings, boards: Mapping[str, Board]) -> list[Path]:
+    """One page for each submission. `boards` has each week's, or one under the name ""."""
+    students = {name for each in boards.values() for name in each.results.setup.submissions}
+    weeks = {title: _Week(board) for title, board in boards.items() if students}
+    pages: dict[str, str] = {}
+    for name in sorted(students - set(overall.without)):
+        file = slug(name).lower() or "student"
+        while f"{file}.html" in pages:  # Two names can have one slug.
+            file += "_"
+        pages[f"{file}.html"] = template("private.html").render(
+            name=name,
+            overall=_standing(overall, name) if len(boards) > 1 else "",
+            weeks=[week.of(name) | {"title": title} for title, week in weeks.items()],
+        )
+    if pages:
+        (folder / FOLDER).mkdir(exist_ok=True)
+    return write_all(folder / FOLDER, pages)
+
+
+def _standing(board: Standings, name: str) -> str:
+    for row in board.ranked[board.ranked["entrant"] == name].to_dict("records"):
+        shared = " (shared)" * int((board.ranked["rank"] == row["rank"]).sum() > 1)
+        interval = f" (95% interval {row['low']:z.3f} to {row['high']:z.3f})" * pd.notna(row["low"])
+        place = f"Rank {row['rank']}{shared} of {len(board.ranked):,}"
+        return f"{place}, with a score of {row['score']:z.3f}{interval}."
+    return "Not ranked."
+
+
+class _Week:
+    def __init__(self, board: Board) -> None:
+        self._board, self._setup = board, board.results.setup
+        self._own, self._theirs = board.pairs(), board.pairs("opponent_payoff")
+
+    def of(self, name: str) -> dict[str, Any]:
+        board, faults = self._board, self._board.faults
+        page: dict[str, Any] = {
+            "game": f"{board.heading[0]}. A payoff is the mean {self._setup.unit}.",
+            "standing": _standing(board, name) if name in self._setup.entrants else "No entry.",
+            "faults": faults[faults["entrant"] == name].to_dict("records"),
+        }
+        if name not in self._own.index:
+            return page
+        own = self._own.loc[[name]].iloc[0].dropna().sort_values()
+        sheet = [
+            sheets.Column("Opponent", list(map(str, own.index)), is_number=False),
+            sheets.numbers("Your payoff", own),
+            sheets.numbers("Theirs", self._theirs.loc[[name]].iloc[0][own.index]),
+        ]
+        row = board.ranked[board.ranked["entrant"] == name]
+        page |= {"sheet": sheet, "rows": sheets.rows(sheet), "forgiven": row["forgiven"].sum()}
+        return page | {"sample": self._sample(name, str(own.index[0]))}
+
+    def _sample(self, name: str, rival: str) -> list[str]:
+        """The last auction of their first match against the rival that paid them least."""
+        if self._setup.game != DollarAuction.table:
+            return []
+        met = (each for each in self._board.line_ups if {name, rival} <= {*each})
+        line_up = next(each for each in met if name != rival or each.count(name) > 1)
+        played, trace = max(self._board.results.samples(*line_up).items())
+        game = DollarAuction(stake=trace.stake)
+        return [
+            f"Auction {played:,} against {rival}",
+            *narration(game, trace, line_up, [None] * len(line_up), [], []),
+        ]
