@@ -39,9 +39,13 @@ class Board(Standings):
     """
 
     def __init__(
-        self, results: Results, rank_by: str = "payoff", without: Iterable[str] = ()
+        self,
+        results: Results,
+        rank_by: str = "payoff",
+        without: Iterable[str] = (),
+        all_views: bool = False,
     ) -> None:
-        self.results, self.rank_by = results, measure(rank_by)
+        self.results, self.rank_by, self.all_views = results, measure(rank_by), all_views
         self.without = left_out(without, results.setup.entrants)
         self.line_ups = [each for each in results.line_ups if set(each).isdisjoint(self.without)]
         if self.without and not self.line_ups:
@@ -105,6 +109,8 @@ class Board(Standings):
             table[[name, f"{name}_low", f"{name}_high"]] = self.scores[name].table.reindex(
                 table.index
             )
+        shares = [*MEASURES["win-rate"].bounds]
+        table[shares] = table[shares].clip(0, 1)
         by = self.rank_by
         values, above = self._order(by)
         ranks = pd.DataFrame(
@@ -155,12 +161,24 @@ class Board(Standings):
         return setup.title, played
 
     @property
+    def shown_measures(self) -> list[Measure]:
+        """From the score on. Ratings can swing on noise, so they are shown only if asked for."""
+        asked = (self.rank_by, MEASURES["worst"])
+        return [
+            each for each in MEASURES.values() if each.is_mean or each in asked or self.all_views
+        ]
+
+    @property
+    def hidden_measures(self) -> list[Measure]:
+        return [each for each in MEASURES.values() if each not in self.shown_measures]
+
+    @property
     def sheets(self) -> list[Sheet]:
         ranked, by = self.ranked, self.rank_by
         beside = [MEASURES["utility"]] if by.column == "score" else [by]
         others = [
             each
-            for each in MEASURES.values()
+            for each in self.shown_measures
             if each.column != "score" and each not in beside and ranked[each.column].notna().any()
         ]
         views = [sheets.names(ranked), *sheets.measured(ranked, others)]
@@ -179,11 +197,14 @@ class Board(Standings):
 
     @functools.cached_property
     def leaders(self) -> dict[str, list[str]]:
-        """By each measure's name, who comes first, or may: all whom nobody is clearly above."""
+        """By each measure's name, who comes first, or may: all whom nobody is clearly above.
+
+        A measure that is unknown for some entrant has no leader.
+        """
         leaders = {}
         for name, each in MEASURES.items():
             values, above = self._order(each)
-            if len(values):
+            if len(values) == len(self.scores["score"].entrants) > 0:
                 leaders[name] = sorted(values.index[np.flatnonzero(~above.any(axis=0))])
         return leaders
 

@@ -1,19 +1,21 @@
 """A tournament's leaderboard, with all the ways to show it."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 import rich.console
 
 from ..tournament import Results
 from ..tournament.store import locked
-from . import notes, stale_files, terminal
+from . import findings, notes, stale_files, terminal
 from .board import Board
 from .exports import Exports
 from .files import as_csv, write_all, write_chunks
 from .geojson import as_geojson
 from .private_pages import write_pages
 from .report import Chart, Gallery, page
+from .report.gallery import Selection
 
 
 class Leaderboard(Board, Exports):
@@ -23,6 +25,7 @@ class Leaderboard(Board, Exports):
         results: A finished run.
         rank_by: One of `MEASURES`.
         without: Entrants to leave out, with every match that they played in.
+        all_views: Whether to show the ratings too, which have no intervals.
     """
 
     @property
@@ -35,13 +38,32 @@ class Leaderboard(Board, Exports):
     def _repr_html_(self) -> str:
         return page.notebook_table(self)
 
-    def chart(self, name: str, *line_up: str) -> Chart:
+    @property
+    def finding(self) -> str:
+        """Who won, by how much, and whether the order is clear."""
+        return findings.finding(self)
+
+    def chart(
+        self,
+        name: str,
+        *line_up: str,
+        entrants: Iterable[str] = (),
+        opponent: str | None = None,
+        total: bool = False,
+    ) -> Chart:
         """One of the report's charts, such as "regret": of the field, or of one line-up.
 
         "arms" shows the first learner that is named. Without names, a chart that needs a line-up
         takes the leaders'.
+
+        Args:
+            name: Which chart.
+            *line_up: The names in a line-up.
+            entrants: For a chart of the field, those to show.
+            opponent: For a curve of the field, keep to each entrant's matches with this one.
+            total: For regret, its total up to each round, and not its mean.
         """
-        return Gallery(self).chart(name, *line_up)
+        return Gallery(self).chart(name, line_up, Selection.of(entrants, opponent, total))
 
     def write(self, folder: str | os.PathLike[str], all_bids: bool = False) -> list[Path]:
         """Write the leaderboard in each format, the tables behind it as CSV, and the report.

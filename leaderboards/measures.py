@@ -22,6 +22,12 @@ class Measure(NamedTuple):
         return self.rests_on is None
 
     @property
+    def bounds(self) -> tuple[str, str]:
+        """The columns of a mean's interval."""
+        prefix = f"{self.column}_" * (self.column != "score")
+        return f"{prefix}low", f"{prefix}high"
+
+    @property
     def name(self) -> str:
         """Its key in `MEASURES`, by which users ask for it."""
         return next(name for name, each in MEASURES.items() if each == self)

@@ -71,8 +71,9 @@ def _cautions(board: Board) -> Iterator[str]:
 def _dissent(board: Board) -> Iterator[str]:
     first = board.leaders.get(board.rank_by.name, [])
     others: dict[str, list[str]] = {}
+    shown = {each.name for each in board.shown_measures if each.is_mean or board.all_views}
     for name, leaders in board.leaders.items():
-        if set(leaders).isdisjoint(first):
+        if first and name in shown and set(leaders).isdisjoint(first):
             others.setdefault(listed(leaders), []).append(name)
     if others:
         rivals = "; ".join(f"{who} by {listed(views)}" for who, views in others.items())
@@ -130,5 +131,6 @@ def _traffic(board: Board) -> Iterator[str]:
             else "In the last tenth of play"
         )
         yield f"{window} a trip {trip}, against {settled:,.3f} at the equilibrium."
+        yield f"The relative gap, 0 at the equilibrium, ended at {last['relative_gap']:.2%}."
     elif (kept := links_kept(len(board.results.line_ups))) < links:
         yield f"flows.csv has the {kept:,} busiest of the {links:,} links."

@@ -4,23 +4,23 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from ..scenarios import DollarAuction
 from ..scenarios.auction.recording import narration
 from . import sheets
 from .board import Board
 from .files import slug, write_all
+from .findings import standings
 from .report.page import template
 from .standings import Standings
 
-FOLDER = "private"
+FOLDER, _UNRANKED = "private", "Not ranked."
 
 
 def write_pages(folder: Path, overall: Standings, boards: Mapping[str, Board]) -> list[Path]:
     """One page for each submission. `boards` has each week's, or one under the name ""."""
     students = {name for each in boards.values() for name in each.results.setup.submissions}
     weeks = {title: _Week(board) for title, board in boards.items() if students}
+    ranks = standings(overall)
     pages: dict[str, str] = {}
     for name in sorted(students - set(overall.without)):
         file = slug(name).lower() or "student"
@@ -28,7 +28,7 @@ def write_pages(folder: Path, overall: Standings, boards: Mapping[str, Board]) -
             file += "_"
         pages[f"{file}.html"] = template("private.html").render(
             name=name,
-            overall=_standing(overall, name) if len(boards) > 1 else "",
+            overall=ranks.get(name, _UNRANKED) if len(boards) > 1 else "",
             weeks=[week.of(name) | {"title": title} for title, week in weeks.items()],
         )
     if pages:
@@ -36,25 +36,19 @@ def write_pages(folder: Path, overall: Standings, boards: Mapping[str, Board]) -
     return write_all(folder / FOLDER, pages)
 
 
-def _standing(board: Standings, name: str) -> str:
-    for row in board.ranked[board.ranked["entrant"] == name].to_dict("records"):
-        shared = " (shared)" * int((board.ranked["rank"] == row["rank"]).sum() > 1)
-        interval = f" (95% interval {row['low']:z.3f} to {row['high']:z.3f})" * pd.notna(row["low"])
-        place = f"Rank {row['rank']}{shared} of {len(board.ranked):,}"
-        return f"{place}, with a score of {row['score']:z.3f}{interval}."
-    return "Not ranked."
-
-
 class _Week:
     def __init__(self, board: Board) -> None:
         self._board, self._setup = board, board.results.setup
+        self._ranks = standings(board)
         self._own, self._theirs = board.pairs(), board.pairs("opponent_payoff")
 
     def of(self, name: str) -> dict[str, Any]:
         board, faults = self._board, self._board.faults
         page: dict[str, Any] = {
             "game": f"{board.heading[0]}. A payoff is the mean {self._setup.unit}.",
-            "standing": _standing(board, name) if name in self._setup.entrants else "No entry.",
+            "standing": self._ranks.get(
+                name, _UNRANKED if name in self._setup.entrants else "No entry."
+            ),
             "faults": faults[faults["entrant"] == name].to_dict("records"),
         }
         if name not in self._own.index:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from .measures import Measure
+from .measures import MEASURES, Measure
 
 
 class Column(NamedTuple):
@@ -52,8 +52,8 @@ def headline(
     The interval is that of the measure that ranks, and stands after it.
     """
     other = by if by and by.column != "score" else None
-    prefix, form = (f"{other.column}_", other.form) if other else ("", ".3f")
-    interval = [intervals(table[f"{prefix}low"], table[f"{prefix}high"], form)]
+    bounded = other or MEASURES["payoff"]
+    interval = [intervals(table[bounded.bounds[0]], table[bounded.bounds[1]], bounded.form)]
     more = measured(table, extra)
     contested = bool((table["rank"] == 1).sum() > 1 and table["chance_first"].notna().all())
     return [

@@ -10,6 +10,7 @@ from rich.text import Text
 from ..core.errors import printable
 from ..tournament.schedule import label
 from .board import Board
+from .findings import finding
 from .sheets import Column, Sheet, numbers, rows
 from .standings import Standings
 
@@ -43,11 +44,12 @@ def table(sheet: Sheet, rule: int | None = None, caption: str | None = None) -> 
     return shown
 
 
-def render(board: Standings, tables: list[Table]) -> Group:
+def render(board: Standings, tables: list[Table], finding: str = "") -> Group:
     title, subtitle = board.heading
     return Group(
         plain(title, "bold"),
         plain(subtitle),
+        *[plain(finding, "bold")] * bool(finding),
         *tables,
         *(plain(note, "dim") for note in board.notes),
         *(plain(line, "red") for line in board.disqualifications()),
@@ -61,7 +63,9 @@ def leaderboard(board: Board) -> Group:
         line = {"Entrant": f"── {name} ──", "Score": f"{score:.3f}"}
         for column in first:
             column.cells.insert(rule, line.get(column.heading, ""))
-    return render(board, [table(first, rule), *map(_best_of, views), *_by_line_up(board)])
+    return render(
+        board, [table(first, rule), *map(_best_of, views), *_by_line_up(board)], finding(board)
+    )
 
 
 def _best_of(sheet: Sheet) -> Table:

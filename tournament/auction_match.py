@@ -180,9 +180,12 @@ class AuctionMatch(Match, plays=DollarAuction):
 
     def narrate(self) -> list[str]:
         names, arms = [each.name for each in self.players], [*map(self.arm, self.players)]
-        budgets = [each.tree.budget for each in self._bidders]
         purses = [each.account.purse for each in self._bidders]
-        return narration(self.game, self.auction, names, arms, budgets, purses)
+        return narration(self.game, self.auction, names, arms, self.budgets, purses)
+
+    @property
+    def budgets(self) -> list[int]:
+        return [each.tree.budget for each in self._bidders]
 
     @functools.cached_property
     def _scribe(self) -> Scribe:

@@ -2,6 +2,7 @@
 
 import collections
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,9 +14,9 @@ from ...tournament.match import checkpoints
 from ...tournament.schedule import LineUp, label
 from . import theory
 from .chart import Chart
-from .days import reference_lines
+from .days import COST, OFF_THE_TOP, cost_ceiling, reference_lines
 from .line_charts import Line, lines
-from .styles import DISTINCT, TOGETHER, Style
+from .styles import TOGETHER, Style
 
 _ROUNDS = "Rounds played, T"
 
@@ -23,14 +24,15 @@ _ROUNDS = "Rounds played, T"
 class Curves:
     """The curves of some line-ups. Each chart is None where there is nothing to draw."""
 
-    def __init__(self, results: Results, styles: Mapping[str, Style]) -> None:
+    def __init__(self, results: Results, styles: Mapping[str, Style], total: bool = False) -> None:
+        """With `total`, regret is summed over the rounds."""
+        self._total = total
         self.setup, self._styles, self._results = results.setup, styles, results
         self._rounds = checkpoints(self.setup.options["rounds"]).astype(np.float64)
         self._line_ups = collections.defaultdict(list)
         for each in results.line_ups:
             for name in set(each):
                 self._line_ups[name].append(each)
-        self._some = len(self._line_ups) > DISTINCT
         self._shared = _Table(results.convergence, ["lineup"], len(self._rounds))
         self._own = _Table(results.learning, ["lineup", "entrant"], len(self._rounds))
 
@@ -44,7 +46,16 @@ class Curves:
         if any(each.estimated for each in series):
             reading += "; hollow marks are estimates from observed play"
         guides = theory.slope(self._rounds, series)
-        return self._chart(series, guides, title, title, reading, line_up)
+        return self._chart(
+            series, guides, title, self._in_utility(title), reading, line_up, log_y=True
+        )
+
+    def relative_gap(self, names: Sequence[str], line_up: LineUp | None) -> Chart | None:
+        series = self._together("relative_gap", "All drivers", names, line_up)
+        reading = "The share that traffic would save on the cheapest routes: 0 at the equilibrium"
+        return self._chart(
+            series, [], "Relative gap", "Relative gap (0.01 is 1%)", reading, line_up, log_y=True
+        )
 
     def regret(self, names: Sequence[str], line_up: LineUp | None) -> Chart | None:
         series = [line for name in names for line in self._entrant("regret", name, line_up)]
@@ -53,10 +64,18 @@ class Curves:
             if (bound := theory.bound(self.setup, line.name, self._rounds)) is not None:
                 name = f"Corollary 3: {line.name}"
                 guides.append(Line(name, self._rounds, bound, style=line.style, guide=True))
+        if self._total:
+            totals = [_summed(each) for each in series]
+            reading = "What the best fixed arm would have added so far, where known"
+            return self._chart(
+                totals, [], "Total regret", "Total regret (utility)", reading, line_up, log_x=False
+            )
         reading = (
             "What the best fixed arm would have added, where known, so a learner's should fall"
         )
-        return self._chart(series, guides, "Regret", "Regret", reading, line_up)
+        return self._chart(
+            series, guides, "Regret", self._in_utility("Regret"), reading, line_up, log_y=True
+        )
 
     def cost(self, names: Sequence[str], line_up: LineUp | None) -> Chart | None:
         facts = self.setup.network
@@ -68,30 +87,36 @@ class Curves:
         reading = (
             "A small Nash gap is not a small cost: an equilibrium can cost more than the optimum"
         )
-        return self._chart(series, guides, title, None, reading, line_up)
+        highest = cost_ceiling(series, guides, share=0.01)
+        return self._chart(
+            series, guides, title, COST, f"{reading}{OFF_THE_TOP}", line_up, highest=highest
+        )
+
+    def _in_utility(self, title: str) -> str:
+        per = self.setup.unit.partition(" per ")[2].partition(" (")[0] or "round"
+        return f"{title} (utility per {per})"
 
     def _chart(
         self,
         series: list[Line],
         guides: list[Line],
         title: str,
-        utility: str | None,
+        y: str,
         reading: str,
         line_up: LineUp | None,
+        **axes: Any,
     ) -> Chart | None:
         if not series:
             return None
-        whose = "each leader's" if self._some else "each entrant's"
+        whose = "its" if len(series) == 1 else "each entrant's"
         banded = any(np.isfinite(each.low).any() for each in series)
-        per = self.setup.unit.partition(" per ")[2].partition(" (")[0] or "round"
         return lines(
             series + guides,
             title=title if line_up else f"{title}, averaged over {whose} line-ups",
             reading=f"{reading}{' (bands are 95% intervals)' * banded}.",
             x=_ROUNDS,
-            y=f"{utility} (utility per {per})" if utility else "Cost per trip (network's units)",
-            log_x=True,
-            log_y=bool(utility),
+            y=y,
+            **{"log_x": True} | axes,
         )
 
     def _together(
@@ -132,10 +157,17 @@ class Curves:
         variance, spread = ((errors[counts] ** power).sum(axis=0) for power in (2, 4))
         freedom = spare * (variance**2 / np.where(spread > 0, spread, 1)).clip(min=1)
         margin = special.stdtrit(freedom, 0.975) * np.sqrt(variance) / counts.sum()
-        estimated = measure.endswith("_gap") and bool((table.get("estimated", keys) > 0).any())
+        estimated = measure in ("nash_gap", "worst_gap") and bool(
+            (table.get("estimated", keys) > 0).any()
+        )
         return [
             Line(name, self._rounds, mean, mean - margin, mean + margin, style, False, estimated)
         ]
+
+
+def _summed(line: Line) -> Line:
+    y, low, high = (np.multiply(each, line.x) for each in (line.y, line.low, line.high))
+    return line._replace(y=y, low=low, high=high)
 
 
 class _Table:

@@ -12,7 +12,16 @@ from .line_charts import Line, lines
 from .specs import Spec, columns, labels
 from .styles import GREY, TOGETHER
 
+COST = "Cost per trip (network's units)"
+OFF_THE_TOP = ". Any far dearer rounds run off the top"
 _MOST_NAMED = 5
+
+
+def cost_ceiling(series: list[Line], guides: list[Line], share: float) -> float:
+    """The top of a cost axis that shows the solutions apart, and each series' last share."""
+    known = [(values := np.asarray(each.y))[np.isfinite(values)] for each in series]
+    late = [each[int(len(each) * (1 - share)) :].max() for each in known if len(each)]
+    return float(max([*(1.4 * np.max(each.y) for each in guides), *(1.1 * x for x in late), 0]))
 
 
 def reference_lines(facts: NetworkFacts, first: int, last: int) -> list[Line]:
@@ -31,16 +40,16 @@ def days_chart(facts: NetworkFacts, days: Floats2, most: int) -> Chart:
     events = [each for each in facts.events if each.first <= each.last]
     named = "; ".join(f"{n}: {each.label}" for n, each in enumerate(events[:_MOST_NAMED], 1))
     named += "; and more" * (len(events) > _MOST_NAMED)
+    played = Line("All drivers", rounds, times, style=TOGETHER)
+    guides = reference_lines(facts, 1, rounds[-1])
     chart = lines(
-        [
-            Line("All drivers", rounds, times, style=TOGETHER),
-            *reference_lines(facts, 1, rounds[-1]),
-        ],
+        [played, *guides],
         title="Cost of a trip, day by day" + ", without its tolls" * facts.has_tolls,
-        reading="Single rounds, averaged over the repetitions."
+        reading=f"Single rounds, averaged over the repetitions{OFF_THE_TOP}."
         + f" Events are shaded ({named})." * bool(events),
         x="Round",
-        y="Cost per trip (network's units)",
+        y=COST,
+        highest=cost_ceiling([played], guides, share=0.1),
     )
     if not events:
         return chart

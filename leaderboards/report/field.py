@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...tournament.results import Setup
+from ..measures import Measure
 from .chart import Chart
 from .heatmaps import heatmap
 from .specs import Spec, categories, columns, labels, numbers, quantity, shown
@@ -14,8 +15,12 @@ from .styles import Style
 MOST_SCORES = 60
 
 
-def scores(ranked: pd.DataFrame, setup: Setup, styles: Mapping[str, Style]) -> Chart:
+def scores(ranked: pd.DataFrame, setup: Setup, styles: Mapping[str, Style], by: Measure) -> Chart:
+    """Each entrant's value of a mean, with its interval."""
+    low, high = by.bounds
     top = ranked.head(MOST_SCORES)
+    top = top.assign(score=top[by.column], low=top[low], high=top[high])
+    is_score, better = by.column == "score", "right" if by.sign > 0 else "left"
     places = list(range(len(top)))
     data = columns({"row": places} | {key: numbers(top[key]) for key in ("score", "low", "high")})
     data["transform"].append({"calculate": "rows[datum.row]", "as": "Entrant"})
@@ -29,7 +34,10 @@ def scores(ranked: pd.DataFrame, setup: Setup, styles: Mapping[str, Style]) -> C
 
     def across(field: str) -> Spec:
         return quantity(
-            field, f"Mean {setup.unit}", scale={"zero": False, "padding": 12}, axis={"tickCount": 7}
+            field,
+            f"Mean {setup.unit}" if is_score else by.title,
+            scale={"zero": False, "padding": 12},
+            axis={"tickCount": 7},
         )
 
     tooltip = [{"field": key, "format": ",.3f"} for key in ("score", "low", "high")]
@@ -44,12 +52,14 @@ def scores(ranked: pd.DataFrame, setup: Setup, styles: Mapping[str, Style]) -> C
             "encoding": common | {"x": across("score"), "shape": by_entrant("shape")},
         }
     ]
-    reading = "Further right is better, and one repetition gives no interval"
+    reading = f"Further {better} is better, and one repetition gives no interval"
     if top["low"].notna().any():
-        reading = "Further right is better; a bar is a 95% interval, and may hide behind its mark"
+        reading = (
+            f"Further {better} is better; a bar is a 95% interval, and may hide under its mark"
+        )
         bars = common | {"x": across("low"), "x2": {"field": "high"}}
         layers.append({"mark": {"type": "rule", "strokeWidth": 2.5}, "encoding": bars})
-    if setup.baseline:
+    if setup.baseline and is_score:
         name, score = setup.baseline
         at = {"data": {"values": [{"score": score, "name": shown(name)}]}}
         label = {"x": across("score"), "y": {"value": -7}, "text": {"field": "name"}}
@@ -57,12 +67,13 @@ def scores(ranked: pd.DataFrame, setup: Setup, styles: Mapping[str, Style]) -> C
             at | {"mark": {"type": "rule", "strokeDash": [4, 3]}, "encoding": {"x": label["x"]}},
             at | {"mark": "text", "encoding": label},
         ]
+    title = "Scores" if is_score else by.title
     spec = {
         "height": min(len(top) * (40 if len(top) <= 8 else 20), 780),
         "params": [labels("rows", top["entrant"])],
         "layer": layers,
     }
-    return Chart(f"Scores{_first(len(top), len(ranked))}", f"{reading}.", spec | data)
+    return Chart(f"{title}{_first(len(top), len(ranked))}", f"{reading}.", spec | data)
 
 
 def payoffs(pairs: pd.DataFrame, entrants: int, setup: Setup) -> Chart:

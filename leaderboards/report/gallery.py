@@ -1,9 +1,11 @@
 """Which charts a leaderboard has."""
 
+import dataclasses
 import functools
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,7 @@ from ...tournament.match_log import plays_in
 from ...tournament.schedule import LineUp, label
 from ..board import Board
 from ..files import slug
+from ..measures import MEASURES
 from . import field, play
 from .chart import FORMATS, Chart
 from .curves import Curves
@@ -28,7 +31,23 @@ MOST_SAVED = 30
 _MOST_DAYS, _FEWEST_DAYS = 20_000, 50
 """The days drawn for all the line-ups together, and for one."""
 _AUCTIONS = ("first-auction", "early-auction", "last-auction")
-NAMES = ("scores", "payoffs", "nash-gap", "regret", "cost", "days", "map", "arms", *_AUCTIONS)
+_CURVES = ("nash-gap", "relative-gap", "regret", "cost")
+NAMES = ("scores", "payoffs", *_CURVES, "days", "map", "worst-links", "arms", *_AUCTIONS)
+
+
+class Selection(NamedTuple):
+    """What a chart is to show. See `Leaderboard.chart`."""
+
+    entrants: tuple[str, ...] = ()
+    opponent: str | None = None
+    total: bool = False
+
+    @classmethod
+    def of(cls, entrants: Iterable[str], opponent: str | None, total: bool) -> "Selection":
+        return cls((entrants,) if isinstance(entrants, str) else tuple(entrants), opponent, total)
+
+
+_EVERYTHING = Selection()
 
 
 class Gallery:
@@ -39,7 +58,8 @@ class Gallery:
         # By the roster, so that another ranking, or leaving some out, changes nobody's colour.
         self.styles = {name: Style.number(n) for n, name in enumerate(self._setup.entrants)}
         self.places = {name: place for place, name in enumerate(board.ranked["entrant"])}
-        self._map = Map(self._setup.network.map) if self._setup.network else None
+        network = self._setup.network
+        self._map = Map(network.map, network.links.capacities) if network else None
 
     @functools.cached_property
     def pairs(self) -> pd.DataFrame:
@@ -57,22 +77,35 @@ class Gallery:
 
         return sorted(self.board.line_ups, key=order)[:MOST_LINE_UPS]
 
-    def overview(self) -> dict[str, Chart]:
+    def overview(self, chosen: Selection = _EVERYTHING) -> dict[str, Chart]:
         if not self.places:
             return {}
-        charts = {
-            "scores": field.scores(self.board.ranked, self._setup, self.styles),
-            "payoffs": field.payoffs(self.pairs, len(self.places), self._setup),
-        }
-        if len(self.board.line_ups) > 1:
-            leaders = list(self.places)[:DISTINCT]
-            theirs = [each for each in self.board.line_ups if not set(each).isdisjoint(leaders)]
-            charts |= _over_time(Curves(self._results.only(theirs), self.styles), leaders, None)
+        board, ranked, pairs = self.board, self.board.ranked, self.pairs
+        if names := list(chosen.entrants):
+            ranked, pairs = ranked[ranked["entrant"].isin(names)], board.pairs().loc[names, names]
+        by = board.rank_by if board.rank_by.is_mean else MEASURES["payoff"]
+        charts = {"scores": field.scores(ranked, self._setup, self.styles, by)}
+        if pairs.notna().any(axis=None):
+            charts["payoffs"] = field.payoffs(pairs, len(ranked), self._setup)
+        if len(board.line_ups) > 1 or chosen != _EVERYTHING:
+            names = names or [name for name in self.places if name != chosen.opponent][:DISTINCT]
+            theirs = [each for each in board.line_ups if not set(each).isdisjoint(names)]
+            theirs = [each for each in theirs if chosen.opponent in (None, *each)]
+            curves = Curves(self._results.only(theirs), self.styles, chosen.total)
+            charts |= _over_time(curves, names, None, chosen.opponent)
         return charts
 
-    def line_ups(self, line_ups: Sequence[LineUp]) -> Iterator[tuple[LineUp, dict[str, Chart]]]:
+    def entrants(self, names: Sequence[str]) -> Iterator[dict[str, Chart]]:
+        """Each one's own curves, as means over its line-ups, if the run has several."""
+        curves = Curves(self._results.only(self.board.line_ups), self.styles)
+        is_repeat = len(self.board.line_ups) == 1
+        return ({} if is_repeat else _over_time(curves, [name], None) for name in names)
+
+    def line_ups(
+        self, line_ups: Sequence[LineUp], total: bool = False
+    ) -> Iterator[tuple[LineUp, dict[str, Chart]]]:
         """Each line-up with its charts. Those of arms are named as "arms NAME"."""
-        curves = Curves(self._results.only(line_ups), self.styles)
+        curves = Curves(self._results.only(line_ups), self.styles, total)
         rounds = checkpoints(self._setup.options["rounds"])
         for line_up in line_ups:
             names = sorted(set(line_up), key=self.places.__getitem__)
@@ -83,6 +116,8 @@ class Gallery:
                 charts["days"] = days_chart(self._setup.network, details["days"], most)
             if self._map and "flows" in details:
                 charts["map"] = self._map.chart(details["flows"])
+                if worst := self._map.worst_links(details["flows"]):
+                    charts["worst-links"] = worst
             for name in names:
                 if plays := [v for seat, v in plays_in(details).items() if line_up[seat] == name]:
                     style, arms = self.styles[name], self._setup.arms[name]
@@ -93,19 +128,28 @@ class Gallery:
                 charts[key] = play.auction(trace, played, line_up, self.styles)
             yield line_up, charts
 
-    def chart(self, name: str, *line_up: str) -> Chart:
+    def chart(self, name: str, line_up: Sequence[str], chosen: Selection = _EVERYTHING) -> Chart:
         """See `Leaderboard.chart`."""
         key = name.strip().lower().replace("_", "-")
         if key not in NAMES:
             raise InputError(unknown("chart", name, NAMES))
         if not self.places:
             raise InputError("there is no chart, since no match is left")
-        if not line_up and key in (overview := self.overview()):
+        for each in filter(None, (*chosen.entrants, chosen.opponent)):
+            if each not in self.places:
+                raise InputError(unknown("entrant", each, self.places))
+        if (chosen.total and key != "regret") or (chosen.opponent and key not in _CURVES):
+            raise InputError("total is for the chart of regret, and opponent for a curve")
+        if not line_up and key in (overview := self.overview(chosen)):
             return overview[key]
+        if chosen.entrants or chosen.opponent:
+            raise InputError(
+                f"these entrants have no chart {key!r} of the field; name a line-up alone"
+            )
         names = self._results.stored(line_up).names if line_up else self.featured[0]
         if left_out := set(names) - set(self.places):
             raise InputError(f"{min(left_out)} is left out of this leaderboard")
-        _, charts = next(self.line_ups([names]))
+        _, charts = next(self.line_ups([names], chosen.total))
         for each in [key, *(f"{key} {entrant}" for entrant in line_up or names)]:
             if each in charts:
                 return charts[each]
@@ -129,6 +173,15 @@ class Gallery:
         return list(files.values())
 
 
-def _over_time(curves: Curves, names: list[str], line_up: LineUp | None) -> dict[str, Chart]:
-    charts = {"nash-gap": curves.nash_gap, "regret": curves.regret, "cost": curves.cost}
-    return {key: chart for key, draw in charts.items() if (chart := draw(names, line_up))}
+def _over_time(
+    curves: Curves, names: list[str], line_up: LineUp | None, opponent: str | None = None
+) -> dict[str, Chart]:
+    draws = curves.nash_gap, curves.relative_gap, curves.regret, curves.cost
+    drawn = zip(_CURVES, (draw(names, line_up) for draw in draws), strict=True)
+    charts = {key: chart for key, chart in drawn if chart}
+    if opponent:
+        titles = {
+            k: f"{c.title.partition(', averaged')[0]} against {opponent}" for k, c in charts.items()
+        }
+        return {key: dataclasses.replace(each, title=titles[key]) for key, each in charts.items()}
+    return charts

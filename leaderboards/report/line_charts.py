@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ...core.errors import InputError
 from ...scenarios.compiled import Floats2
 from .chart import Chart
-from .specs import Spec, columns, labels, numbers, quantity
+from .specs import Spec, columns, labels, numbers, quantity, shortened
 from .styles import GREY, LONGEST_LABEL, Style
 
 _GUIDE_DASHES = ([5, 3], [1.5, 2.5], [7, 2, 2, 2])
@@ -48,11 +48,13 @@ def lines(
     log_x: bool = False,
     log_y: bool = False,
     steps: bool = False,
+    highest: float = math.inf,
 ) -> Chart:
     """A line chart. `x` and `y` are the axes' titles, with their units.
 
     With `log_y`, values of zero or less lie on a floor that is labelled "≤ 0". With `steps`, each
-    value holds until the next, and both axes count whole numbers.
+    value holds until the next, and both axes count whole numbers. Values above `highest` run off
+    the top of a linear axis.
     """
     series = list(series)
     if not series:
@@ -61,6 +63,12 @@ def lines(
     whole = np.hstack(tables)
     across = _log_axis(whole[0], True)[0] if log_x else _linear_axis(whole[0], steps)
     up, floor = _linear_axis(whole[1], steps), -math.inf
+    if (
+        is_cut := np.nanmax(whole[1], initial=-math.inf)
+        > highest
+        > (low := np.nanmin(whole[1], initial=math.inf))
+    ):
+        up = {"scale": {"domain": [float(low - (highest - low) / 20), highest], "nice": False}}
     if log_y:
         up, floor = _log_axis(whole[1], False, np.nanmax(whole[3], initial=0))
 
@@ -75,10 +83,17 @@ def lines(
     )
     data["transform"].append({"calculate": "names[datum.series]", "as": "name"})
     names = [f"{each.name} (estimated)" if each.estimated else each.name for each in series]
+    short = [_in_legend(each) for each in series]
     encoding = {"x": quantity("x", x, **across), "y": quantity("y", y, **up)}
-    spec = {"height": 250, "params": [labels("names", names), _ROOM], "encoding": encoding}
-    band, *layers = _layers(series, _legend(names), steps)
+    spec = {
+        "height": 250,
+        "params": [labels("names", names), labels("short", short), _ROOM],
+        "encoding": encoding,
+    }
+    band, *layers = _layers(series, _legend(short), steps)
     layers = [band] * bool(np.isfinite(whole[2:]).any()) + layers
+    for layer in layers * bool(is_cut):
+        layer["mark"]["clip"] = True
     return Chart(title, reading, spec | data | {"layer": layers})
 
 
@@ -117,12 +132,16 @@ def _log_axis(values: Floats2, tight: bool, reach: float = 0) -> tuple[Spec, flo
     return {"scale": scale, "axis": {"values": ticks, "labelExpr": label}}, ticks[0]
 
 
+def _in_legend(line: Line) -> str:
+    return f"{shortened(line.name, 18)} (estimated)" if line.estimated else shortened(line.name, 28)
+
+
 def _legend(names: list[str]) -> Spec:
     """In two columns where they fit. Vega would let the second run off a phone's screen."""
     column = min(6 * max(map(len, names)), LONGEST_LABEL) + 25
     return {
         "title": None,
-        "labelExpr": "names[datum.value]",
+        "labelExpr": "short[datum.value]",
         "columns": {"expr": f"room < {_AXIS + 2 * column} ? 1 : 2"},
         "columnPadding": 14,
         "symbolSize": 90,
@@ -132,9 +151,11 @@ def _legend(names: list[str]) -> Spec:
 
 
 def _layers(series: list[Line], legend: Spec, steps: bool) -> list[Spec]:
-    colours, shapes, dashes, guides = [], [], [], 0
+    colours, shapes, dashes, guides, taken = [], [], [], 0, set[str]()
     for index, each in enumerate(series):
         style = each.style or (Style(GREY) if each.guide else Style.number(index - guides))
+        if not each.guide:
+            taken.add((style := style.unlike(taken)).colour)
         colours.append(style.colour)
         shapes.append("M-1.8,0H1.8" if each.guide else style.shape)
         dashes.append(_GUIDE_DASHES[guides % len(_GUIDE_DASHES)] if each.guide else [1, 0])

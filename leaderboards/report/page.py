@@ -14,6 +14,7 @@ import vl_convert
 
 from ...core.cache import cache_folder, save
 from ...tournament.schedule import label
+from .. import findings
 from ..board import Board
 from . import table
 from .chart import Chart
@@ -28,7 +29,10 @@ _ROOM = 30_000_000
 def page(board: Board) -> str:
     gallery = Gallery(board)
     return template("report.html").render(
-        table.context(board, gallery.styles),
+        table=table.main_table(board, gallery.styles),
+        ratings=table.ratings_table(board, gallery.styles),
+        finding=findings.finding(board),
+        notes=board.notes,
         setup=board.results.setup,
         entrants=len(gallery.places),
         played=board.heading[1],
@@ -42,7 +46,9 @@ def page(board: Board) -> str:
 
 def notebook_table(board: Board) -> str:
     return template("notebook.html").render(
-        table.context(board, Gallery(board).styles),
+        table=table.main_table(board, Gallery(board).styles),
+        finding=findings.finding(board),
+        notes=board.notes,
         title=board.heading[0],
         faults=board.disqualifications(),
     )
@@ -50,23 +56,24 @@ def notebook_table(board: Board) -> str:
 
 def _data(gallery: Gallery) -> str:
     """All that the page's script needs, as JSON."""
-    line_ups, room = [], _ROOM
+    line_ups, room, summaries = [], _ROOM, findings.LineUpSummaries(gallery.board)
     for names, charts in gallery.line_ups(gallery.featured):
         # Arms are the only charts whose number grows with the seats.
         spare = [key for key in charts if key.startswith("arms ")][DISTINCT:]
         seats = [gallery.places[name] for name in names]
         kept = {key: chart for key, chart in charts.items() if key not in spare}
-        line_ups.append(
-            _json({"label": shown(label(names), 120), "seats": seats, "charts": _plain(kept)})
-        )
+        words = {"label": shown(label(names), 250), "summary": shown(summaries.of(names))}
+        line_ups.append(_json(words | {"seats": seats, "charts": _plain(kept)}))
         if (room := room - len(line_ups[-1])) < 0:
             break
     rest = {
         "themes": {"light": theme("light"), "dark": theme("dark")},
         "overview": _plain(gallery.overview()),
-        "names": [shown(name, 200) for name in gallery.pairs.index],
+        "names": [shown(name, 200) for name in gallery.places],
+        "standings": [*findings.standings(gallery.board).values()],
+        "curves": [*map(_plain, gallery.entrants(list(gallery.pairs.index)))],
+        "paired": len(gallery.pairs),
         "pairs": numbers(gallery.pairs, 6),
-        "unit": gallery.board.results.setup.unit,
         "total": len(gallery.board.line_ups),
     }
     return f"[{_json(rest)},[{','.join(line_ups)}]]"

@@ -1,5 +1,6 @@
 """Charts of how a line-up played: the arms that a learner chose, and single auctions."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -10,10 +11,12 @@ from ...scenarios.compiled import Floats2, Longs
 from .chart import Chart
 from .heatmaps import heatmap
 from .line_charts import Line, lines
+from .specs import Spec
 from .styles import Style
 
 _MOST_ARMS = 10
-_MOST_BIDS = 500
+_MOST_BIDS, _MOST_PASSES = 500, 20
+_LADDERS = " ladder(1,2,30) opens with 1, tops a bid by 2, and stops at 30."
 
 
 def arms(name: str, style: Style, names: Sequence[str], plays: Floats2, rounds: Longs) -> Chart:
@@ -31,7 +34,8 @@ def arms(name: str, style: Style, names: Sequence[str], plays: Floats2, rounds: 
     return heatmap(
         pd.DataFrame(shares.round(4), list(names), [f"{end:,}" for end in rounds[: len(totals)]]),
         title=f"Arms chosen by {name}",
-        reading="A stronger colour means an arm chosen more often since the column before.",
+        reading="A stronger colour means an arm chosen more often since the column before."
+        + _LADDERS * any(each.startswith("ladder(") for each in names),
         x="Up to round",
         y="Arm",
         value="Share of choices",
@@ -60,7 +64,7 @@ def auction(trace: Trace, played: int, names: Sequence[str], styles: Mapping[str
     payers = (
         "every bidder pays its" if trace.all_pay or len(names) == 2 else "the top two pay their"
     )
-    return lines(
+    chart = lines(
         [*series, Line("Stake", [0, len(moves)], trace.stake, guide=True)],
         title=f"Auction {played:,} of the first match",
         reading=f"Each step is a bid, {payers} last, and the legend gives the profits.",
@@ -68,3 +72,20 @@ def auction(trace: Trace, played: int, names: Sequence[str], styles: Mapping[str
         y="Standing bid (units of money)",
         steps=True,
     )
+    return dataclasses.replace(
+        chart, spec=chart.spec | {"layer": chart.spec["layer"] + _passes(trace)}
+    )
+
+
+def _passes(trace: Trace) -> list[Spec]:
+    """A word at each turn on which a bidder declined."""
+    standing, passes = [0] * trace.bidders, []
+    for turn, (player, action) in enumerate(trace.moves, 1):
+        if isinstance(action, int):
+            standing[player] = action
+        else:
+            passes.append({"x": turn, "y": standing[player], "word": action})
+    mark = {"type": "text", "align": "right", "dx": -4, "fontStyle": "italic"}
+    mark["dy"] = {"expr": "datum.y ? 9 : -7"}  # Below its line, clear of the higher bid's.
+    layer = {"data": {"values": passes[:_MOST_PASSES]}, "mark": mark}
+    return [layer | {"encoding": {"text": {"field": "word"}}}] * bool(passes)

@@ -23,6 +23,12 @@ def shown(text: object, most: int = 2_000) -> str:
     return cut if cut.isprintable() else printable(cut)
 
 
+def shortened(text: str, most: int) -> str:
+    """Text without its middle, since long names most often differ at an end."""
+    start = most // 3
+    return text if len(text) <= most else f"{text[:start]}…{text[start + 1 - most :]}"
+
+
 def safe_title(text: str) -> str:
     """Any title. Vega fails on one such as "toString", but for a space that it never draws."""
     return f"{shown(text)} "
@@ -55,7 +61,9 @@ def categories(
     field: str, names: str, texts: Collection[object], title: str, **more: object
 ) -> Spec:
     """A channel of numbered categories, whose labels are in the parameter `names`."""
-    axis = {"title": safe_title(title), "labelExpr": f"{names}[datum.value]", "labelLimit": 120}
+    text = f"{names}[datum.value]"  # A long one keeps both its ends.
+    label = f"length({text}) > 20 ? slice({text}, 0, 8) + '…' + slice({text}, -11) : {text}"
+    axis = {"title": safe_title(title), "labelExpr": label, "labelLimit": 150}
     axis |= {"ticks": False, "domain": False, "labelPadding": 5, **more}
     if (count := len(texts)) > 25:
         # Vega misplaces the title of an axis that drops labels, unless it is told their extent.

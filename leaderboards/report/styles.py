@@ -1,10 +1,12 @@
 """Colours and marks."""
 
+from collections.abc import Collection
 from typing import Any, Literal, NamedTuple
 
 # Okabe and Ito's palette for colour-blind readers. Its black and its yellow each vanish on one of
 # the two grounds, so Paul Tol's purple and olive stand in for them.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#aa4499", "#999933")
+_SPARE = ("#332288", "#44aa99", "#882255", "#117733", "#cc6677", "#ddcc77", "#8c564b", "#6699cc")
 _SHAPES = {
     "circle": "●",
     "square": "■",
@@ -31,6 +33,11 @@ class Style(NamedTuple):
         """The first 64 all differ, and two of one colour differ in shape."""
         lap, colour = divmod(index, DISTINCT)
         return cls(_COLOURS[colour], list(_SHAPES)[(colour + lap) % len(_SHAPES)])
+
+    def unlike(self, taken: Collection[str]) -> "Style":
+        """The style with another colour, if its own is taken and one is left."""
+        colours = (each for each in (self.colour, *_COLOURS, *_SPARE) if each not in taken)
+        return self._replace(colour=next(colours, self.colour))
 
     @property
     def glyph(self) -> str:

@@ -1,11 +1,11 @@
 """The leaderboard's cells, for the page and for a notebook."""
 
-from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from .. import sheets
 from ..board import Board
-from ..measures import MEASURES, Measure
+from ..measures import Measure
 from .styles import Style
 
 
@@ -30,49 +30,73 @@ class Heading(NamedTuple):
     sign: int = 1
 
 
-def context(board: Board, styles: Mapping[str, Style]) -> dict[str, Any]:
-    """What the table's template needs."""
-    ranked, columns = board.ranked, _columns(board)
-    rows = [
-        Row(Cell(rank, place) if rank else Cell(), name, styles[name], cells)
-        for place, (rank, name, *cells) in enumerate(
-            zip(sheets.ranks(ranked).cells, ranked["entrant"], *columns.values(), strict=True)
-        )
-    ]
-    if rows and (baseline := board.baseline):
-        cells = [Cell(f"{baseline.score:.3f}", baseline.score), *[Cell()] * (len(columns) - 1)]
-        rows.insert(baseline.place, Row(Cell("", baseline.place - 0.5), baseline.name, None, cells))
-    return {"headings": [*columns], "rows": rows, "notes": board.notes}
+class Table(NamedTuple):
+    headings: list[Heading]
+    rows: list[Row]
+    out: list[tuple[str, str]]
+    """Each disqualified entrant, with the kind of its fault."""
 
 
-def _columns(board: Board) -> dict[Heading, list[Cell]]:
-    """Those after the entrant's name. One in which nothing is known is left out."""
-    ranked = board.ranked
+_Column = tuple[Heading, list[Cell]]
 
-    def cells(key: str, texts: sheets.Column, leaders: Collection[str] = ()) -> list[Cell]:
-        rows = zip(texts.cells, ranked[key].tolist(), ranked["entrant"], strict=True)
-        return [
-            Cell(text, value, name in leaders) if text else Cell() for text, value, name in rows
-        ]
 
-    def view(by: Measure) -> tuple[Heading, list[Cell]]:
-        texts = sheets.numbers(by.title, ranked[by.column], by.form)
-        leaders = set(board.leaders.get(by.name, ()))
-        return Heading(by.title, by.meaning, by.sign), cells(by.column, texts, leaders)
-
-    score, *others = map(view, MEASURES.values())
-    interval = sheets.intervals(ranked["low"], ranked["high"])
-    chance = sheets.numbers("Chance first", ranked["chance_first"], ".0%")
-    luck = "where the score would lie with endless repetitions"
-    first = f"its chance of truly being first by {board.rank_by.title.lower()}"
+def main_table(board: Board, styles: Mapping[str, Style]) -> Table:
+    """The score, the measure that ranks with its interval, and the other means."""
+    ranked, by = board.ranked, board.rank_by
+    (score, *others), bounded = board.shown_measures, by if by.is_mean else board.shown_measures[0]
+    low, high = bounded.bounds
+    luck = f"where its {bounded.title.lower()} would lie with endless repetitions"
+    first = f"its chance of truly being first by {by.title.lower()}"
+    chances = sheets.numbers("Chance first", ranked["chance_first"], ".0%")
+    forgiven = sheets.numbers("Forgiven", ranked["forgiven"], ",.0f")
     columns = [
-        score,
-        (Heading(interval.heading, luck), cells("low", interval)),
-        (Heading(chance.heading, first), cells("chance_first", chance)),
-        *others,
+        *(_view(board, each) for each in dict.fromkeys([score, bounded])),
+        _plain(board, low, sheets.intervals(ranked[low], ranked[high], bounded.form), luck),
+        _plain(board, "chance_first", chances, first),
+        *(_view(board, each) for each in others if each != bounded),
     ]
     if ranked["forgiven"].any():
-        forgiven = sheets.numbers("Forgiven", ranked["forgiven"], ",.0f")
-        heading = Heading(forgiven.heading, "its illegal moves, which counted as passes", -1)
-        columns.append((heading, cells("forgiven", forgiven)))
-    return {heading: column for heading, column in columns if any(cell.text for cell in column)}
+        columns.append(_plain(board, "forgiven", forgiven, "its illegal moves, taken as passes"))
+    table = _table(board, styles, columns)
+    if table.rows and (baseline := board.baseline):
+        cells = [
+            Cell(f"{baseline.score:.3f}", baseline.score),
+            *[Cell()] * (len(table.headings) - 1),
+        ]
+        line = Row(Cell("", baseline.place - 0.5), baseline.name, None, cells)
+        table.rows.insert(baseline.place, line)
+    return table._replace(out=list(zip(board.faults["entrant"], board.faults["kind"], strict=True)))
+
+
+def ratings_table(board: Board, styles: Mapping[str, Style]) -> Table:
+    """The ratings that the main table leaves out."""
+    return _table(board, styles, [_view(board, each) for each in board.hidden_measures])
+
+
+def _table(board: Board, styles: Mapping[str, Style], columns: list[_Column]) -> Table:
+    """A column in which nothing is known is left out."""
+    ranked = board.ranked
+    known = {heading: cells for heading, cells in columns if any(cell.text for cell in cells)}
+    rows = zip(sheets.ranks(ranked).cells, ranked["entrant"], *known.values(), strict=True)
+    return Table(
+        [*known],
+        [Row(Cell(r, at) if r else Cell(), n, styles[n], c) for at, (r, n, *c) in enumerate(rows)],
+        [],
+    )
+
+
+def _plain(board: Board, key: str, texts: sheets.Column, meaning: str, sign: int = 1) -> _Column:
+    rows = zip(texts.cells, board.ranked[key].tolist(), strict=True)
+    cells = [Cell(text, value) if text else Cell() for text, value in rows]
+    return Heading(texts.heading, meaning, sign), cells
+
+
+def _view(board: Board, by: Measure) -> _Column:
+    """The best value leads, unless some entrant's is unknown."""
+    values = board.ranked[by.column]
+    texts = sheets.numbers(by.title, values, by.form)
+    heading, cells = _plain(board, by.column, texts, by.meaning, by.sign)
+    best = (
+        texts.cells[(by.sign * values).argmax()] if len(values) and values.notna().all() else None
+    )
+    return heading, [cell._replace(leads=cell.text == best) for cell in cells]

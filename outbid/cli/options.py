@@ -39,6 +39,7 @@ RankBy = Annotated[
         help="payoff, utility, worst, regret, win-rate, elo, nash-average, alpha-rank or lottery.",
     ),
 ]
+AllViews = Annotated[bool, typer.Option("--all-views", help="Also show Elo and the other ratings.")]
 Charts = Annotated[Picture, typer.Option(case_sensitive=False, help="The format of the charts.")]
 Rounds = Annotated[int | None, typer.Option(metavar="N", help="Rounds in each match.")]
 Repetitions = Annotated[int | None, typer.Option(metavar="N", help="How often each line-up meets.")]

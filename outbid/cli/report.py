@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from .options import Picture, RankBy, Run, Without
+from .options import AllViews, Picture, RankBy, Run, Without
 
 
 class Format(enum.StrEnum):
@@ -24,6 +24,7 @@ def report(
         typer.Argument(metavar="DIR...", help="An output folder, or several to combine."),
     ],
     rank_by: RankBy = "payoff",
+    all_views: AllViews = False,
     without: Without = None,
     missed: Annotated[
         str,
@@ -60,7 +61,9 @@ def report(
 
     board: outbid.Leaderboard | outbid.CombinedBoard
     if len(folders) == 1:
-        board = outbid.Leaderboard(outbid.Results(folders[0], run), rank_by, without or ())
+        board = outbid.Leaderboard(
+            outbid.Results(folders[0], run), rank_by, without or (), all_views
+        )
         home = folders[0] / f"run-{run}" if run else folders[0]
     else:
         if charts:

@@ -55,6 +55,7 @@ def run(
         typer.Option(metavar="N", help="The cap for --until-settled.  [default: 16 times as many]"),
     ] = None,
     rank_by: options.RankBy = "payoff",
+    all_views: options.AllViews = False,
 ) -> None:
     """Play a tournament, print its leaderboard, and write its output folder."""
     with _lasting():
@@ -88,7 +89,7 @@ def run(
             command=command,
             fresh=fresh,
         )
-        board = outbid.Leaderboard(results, rank_by)
+        board = outbid.Leaderboard(results, rank_by, all_views=all_views)
         board.write(out)
     rich.console.Console().print(board)
     print(f"{played(results.played)} The results are in {out}", file=sys.stderr)

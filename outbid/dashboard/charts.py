@@ -6,11 +6,11 @@ import functools
 import numpy as np
 
 from ..leaderboards.report import Chart, Line, lines
-from ..leaderboards.report.days import reference_lines
+from ..leaderboards.report.days import cost_ceiling, reference_lines
 from ..leaderboards.report.maps import Map
 from ..leaderboards.report.play import auction
 from ..leaderboards.report.specs import columns, labels, numbers, quantity
-from ..leaderboards.report.styles import DISTINCT, GREY, Style
+from ..leaderboards.report.styles import DISTINCT, GREY, TOGETHER, Style
 from ..scenarios import Scenario
 from ..scenarios.congestion.facts import NetworkFacts
 from .history import History, Mix
@@ -23,7 +23,7 @@ class NetworkPicture:
 
     def __init__(self, game: Scenario) -> None:
         self.facts = NetworkFacts(**game.facts())
-        self.map = Map(self.facts.map)
+        self.map = Map(self.facts.map, self.facts.links.capacities)
 
 
 def charts(history: History, game: Scenario, picture: NetworkPicture | None) -> list[Chart]:
@@ -57,11 +57,11 @@ def charts(history: History, game: Scenario, picture: NetworkPicture | None) -> 
     facts = picture.facts
     loads = picture.map.chart(history.flows)
     reading = loads.reading.replace("the last tenth of play", "the last round")
+    played = Line("Played", rounds, [each.mean_time for each in points], style=TOGETHER)
+    guides = reference_lines(facts, 1, history.round)
     cost = over_time(
-        [
-            Line("Played", rounds, [each.mean_time for each in points], style=Style(GREY)),
-            *reference_lines(facts, 1, history.round),
-        ],
+        [played, *guides],
+        highest=cost_ceiling([played], guides, share=0.01),
         title="Cost of a trip" + " without its tolls" * facts.has_tolls,
         reading="The mean over all drivers, in recent rounds.",
         y="Cost per trip",

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from ..agents import Fault, FaultError
 from ..scenarios.auction import Trace
 from ..scenarios.compiled import Floats
 from ..tournament.auction_match import AuctionMatch
@@ -46,6 +47,8 @@ class History:
     mixes: dict[int, Mix]
     auction: Trace | None
     flows: Floats | None
+    budgets: list[int]
+    """Each seat's, if they are unequal."""
 
     @classmethod
     def of(cls, match: Match, before: Self | None) -> Self:
@@ -79,6 +82,7 @@ class History:
             mixes=mixes,
             auction=match.auction if isinstance(match, AuctionMatch) else None,
             flows=match.flows if isinstance(match, CongestionMatch) else None,
+            budgets=match.budgets if isinstance(match, AuctionMatch) and match.game.budgets else [],
         )
 
     @property
@@ -103,5 +107,11 @@ def begin(plan: Plan, job: Job) -> History:
 
 def advance(plan: Plan, job: Job, rounds: int) -> History:
     global _history
-    _history = History.of(_match.advance(rounds), _history)
+    try:
+        _history = History.of(_match.advance(rounds), _history)
+    except FaultError as error:
+        name, kind, message = error.fault
+        played = max(each.fleet.round for each in _match.players if each.name == name)
+        when = f" (in round {played + 1:,})" * ("in round " not in message)
+        raise FaultError(Fault(name, kind, message + when)) from None
     return _history

@@ -3,18 +3,21 @@
 import contextlib
 import dataclasses
 import itertools
+import os
+import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, Self
 
 from ..agents import MetaStrategy, entrant
+from ..agents.plugins.plugin import Plugin
 from ..agents.plugins.submissions import as_they_stand
 from ..agents.registry import BUILT_INS, AgentLike
 from ..core.errors import at, unknown
-from ..core.settings import Settings
 from ..scenarios import InputError, Scenario
 from ..tournament import TournamentFile
 from ..tournament.jobs import Plan
-from ..tournament.match import Rounds
+from ..tournament.match import MOST_ROUNDS
 from ..tournament.options import Options
 
 MOST_SEATS = 64
@@ -22,10 +25,6 @@ _STEPS = 100
 
 Values = Mapping[str, Any]
 """The panel's fields, as typed."""
-
-
-class Pace(Settings):
-    rounds_per_step: Rounds
 
 
 @dataclasses.dataclass(frozen=True)
@@ -42,8 +41,8 @@ class Menu:
         """Offer these agents, then the file's, then the other built-ins that can play its game."""
         file = TournamentFile.read(source)
         offered: dict[str, MetaStrategy] = {}
-        for each in [*map(entrant, agents), *file.entrants]:
-            if offered.setdefault(each.name, each).describe() != each.describe():
+        for each in [*_told_apart(agents), *file.entrants]:
+            if _identity(offered.setdefault(each.name, each)) != _identity(each):
                 raise InputError(f"two entrants are named {each.name!r}; give each its own name")
         absent = file.scenario.absent(list(offered))
         names = [name for name in offered if name not in absent]
@@ -60,14 +59,12 @@ class Menu:
         return cls(game, Options.of(game, file.options), offered, seats)
 
     def fields(self) -> dict[str, dict[str, Any]]:
-        """The panel, as SolaraViz takes it."""
+        """The panel. A field with `values` is a choice among them, and any other is typed."""
         game, names, fields = self.game, list(self.entrants), {}
         for seat, name in zip(range(1, self.seats + 1), itertools.cycle(names)):
-            choice = {"type": "Select", "label": f"Agent {seat}", "value": name, "values": names}
+            choice = {"label": f"Agent {seat}", "value": name, "values": names}
             fields[f"agent_{seat}"] = choice
-            fields[f"spite_{seat}"] = _text(
-                f"Spite {seat} ({game.least_spite:g} to 1, or blank for its own)", None
-            )
+            fields[f"spite_{seat}"] = _text(f"Spite {seat} (optional)", None)
         fields |= {key: _text(label, getattr(game, key)) for key, label in game.panel().items()}
         return fields | {
             "rounds": _text("Rounds in the match", self.options.rounds),
@@ -80,9 +77,11 @@ class Menu:
 
     def plan(self, values: Values) -> Plan:
         """The plan of the chosen line-up, with its code as it stands. Its roster is by seat."""
-        typed = {key: str(values[key]).strip() or None for key in self.game.panel()}
+        typed = {key: self._whole(values, key) for key in (*self.game.panel(), "rounds", "seed")}
+        terms = {key: typed.pop(key) for key in ("rounds", "seed")}
         game = self.game.changed(**typed)
-        options = Options.of(game, dict(self.options) | _pick(values, "rounds", "seed"))
+        options = Options.of(game, dict(self.options) | terms)
+        self.stride(values)
         line_up = []
         for seat in range(1, self.seats + 1):
             with at(f"agent {seat}"):
@@ -90,16 +89,45 @@ class Menu:
                     raise InputError(unknown("agent", str(name), self.entrants))
                 each = self.entrants[name]
                 if spite := str(values[f"spite_{seat}"]).strip():
-                    each = entrant(each, spite=spite)
+                    if not re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)", spite):
+                        raise InputError(f"spite must be a number such as 0.5, not {spite!r:.60}")
+                    each = entrant(each, spite=float(spite.replace(",", ".")))
                 each.identity(game)
                 line_up.append(options.applied_to(each))
         roster = {str(seat): each for seat, each in enumerate(as_they_stand(line_up))}
         return Plan.of(game, roster, options)
 
+    def stride(self, values: Values) -> int:
+        """The rounds in a step."""
+        if not 1 <= (rounds := self._whole(values, "rounds_per_step") or 0) <= MOST_ROUNDS:
+            raise InputError(f"Rounds per step must be from 1 to {MOST_ROUNDS:,}")
+        return rounds
+
+    def _whole(self, values: Values, key: str) -> int | None:
+        """A field's number, which may have separators of thousands."""
+        text, label = str(values[key]).strip(), self.fields()[key]["label"]
+        if not text and "blank" in label:
+            return None
+        if not re.fullmatch(r"-?(\d{1,40}|\d{1,3}([,_ ]\d{3}){1,12})", text):
+            raise InputError(f"{label.partition(' (')[0]} must be a whole number, not {text!r:.60}")
+        return int(re.sub("[,_ ]", "", text))
+
+
+def _told_apart(agents: Sequence[AgentLike]) -> list[MetaStrategy]:
+    """Files of one name are named by their folders too."""
+    entrants = list(map(entrant, agents))
+    for place, (given, each) in enumerate(zip(agents, list(entrants), strict=True)):
+        namesakes = {_identity(e) for e in map(entrant, agents) if e.name == each.name}
+        if len(namesakes) > 1 and isinstance(given, str | os.PathLike):
+            entrants[place] = entrant(each, name=f"{Path(given).resolve().parent.name}/{each.name}")
+    return entrants
+
+
+def _identity(agent: MetaStrategy) -> str:
+    return repr(
+        (agent.describe(), agent.source.reference(Path()) if isinstance(agent, Plugin) else "")
+    )
+
 
 def _text(label: str, value: int | None) -> dict[str, Any]:
-    return {"type": "InputText", "label": label, "value": "" if value is None else str(value)}
-
-
-def _pick(values: Values, *keys: str) -> dict[str, Any]:
-    return {key: values[key] for key in keys if key in values}
+    return {"label": label, "value": "" if value is None else str(value)}

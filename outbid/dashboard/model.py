@@ -1,7 +1,8 @@
-"""The Mesa model that SolaraViz steps and resets."""
+"""The Mesa model that the page steps and resets."""
 
 import atexit
 import functools
+import itertools
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -17,7 +18,7 @@ from ..tournament.workers.launchers import Launcher, new_launcher
 from ..tournament.workers.supervisor import ProcessLostError
 from .charts import NetworkPicture, charts
 from .history import History, advance, begin
-from .menu import Menu, Pace
+from .menu import Menu
 
 
 @functools.cache
@@ -38,11 +39,10 @@ class LiveMatch(mesa.Model):  # type: ignore[misc]
     step_wait: float | None = None
     """The seconds after which a step goes on in the background, or None to wait for its end."""
 
-    # SolaraViz accepts a panel's fields only if this catch-all is named `kwargs`.
     def __init__(self, menu: Menu, **kwargs: Any) -> None:
         super().__init__(rng=0)
         self.history: History | None = None
-        self.problem, self.game = "", menu.game
+        self.problem, self.game, self._seed = "", menu.game, menu.options.seed
         self.picture: NetworkPicture | None = None
         self._worker: Worker | None = None
         self._menu, self._values = menu, menu.defaults() | kwargs
@@ -55,6 +55,39 @@ class LiveMatch(mesa.Model):  # type: ignore[misc]
             rounds = self._stride - self.history.round % self._stride
             self._start(lambda: self._play(advance, rounds))
 
+    @property
+    def title(self) -> str:
+        return f"{self.game.title()}, seed {self._seed}"
+
+    @property
+    def status(self) -> str:
+        history = self.history
+        assert history
+        ending = ""
+        if self.problem:
+            ending = ". It has stopped."
+        elif not history.running:
+            ending = (
+                ". It has finished." if history.round == history.rounds else ". It stopped early."
+            )
+        return (
+            f"{' v '.join(history.labels)}: round {history.round:,} of {history.rounds:,}{ending}"
+        )
+
+    def figures(self) -> list[str]:
+        """Each seat's mean payoff so far, the Nash gap, and what a trip costs."""
+        if not (history := self.history):
+            return []
+        now = history.points[max(history.points)]
+        budgets = [f", with a budget of {each:,}" for each in history.budgets]
+        seats = itertools.zip_longest(history.labels, now.payoffs, budgets, fillvalue="")
+        figures = [f"{name}: mean payoff {payoff:z,.3f}{budget}" for name, payoff, budget in seats]
+        figures.append(f"Nash gap: {now.nash_gap:,.3f}{' (estimated)' * history.estimated}")
+        if self.picture:
+            settled = self.picture.facts.reference_times(history.round)["Equilibrium"]
+            figures.append(f"A trip: {now.mean_time:,.3f}, and {settled:,.3f} at the equilibrium")
+        return figures
+
     def charts(self) -> list[Chart]:
         return charts(self.history, self.game, self.picture) if self.history else []
 
@@ -65,8 +98,8 @@ class LiveMatch(mesa.Model):  # type: ignore[misc]
             self._worker.close()
 
     def _begin(self) -> None:
-        self._stride = Pace(rounds_per_step=self._values["rounds_per_step"]).rounds_per_step
-        plan = self._menu.plan(self._values)
+        plan, self._stride = self._menu.plan(self._values), self._menu.stride(self._values)
+        self._seed = plan.seed
         self.game, self._job = plan.game, Job(0, tuple(plan.roster))
         self.picture = NetworkPicture(plan.game) if isinstance(plan.game, Congestion) else None
         self._worker = Worker(PickledPlan(plan), _launcher())
@@ -79,12 +112,22 @@ class LiveMatch(mesa.Model):  # type: ignore[misc]
         if not history.running:
             self.close()
 
+    def _when(self, error: Exception) -> str:
+        """A process that is lost takes the exact round with it."""
+        if not self.history or "in round " in str(error):
+            return ""
+        first, last = (
+            self.history.round + 1,
+            min(self.history.round + self._stride, self.history.rounds),
+        )
+        return f" (in rounds {first:,} to {last:,})"
+
     def _start(self, work: Callable[[], None]) -> None:
         def attempt() -> None:
             try:
                 work()
             except (InputError, FaultError, ProcessLostError, InterruptedError) as error:
-                self.problem = str(error) if self.running else ""
+                self.problem = f"{error}{self._when(error)}" if self.running else ""
                 self.close()
 
         self.work = threading.Thread(target=attempt, daemon=True)

@@ -1,82 +1,107 @@
-"""The page: Mesa's SolaraViz for the controls, and the match's charts beside it."""
+"""The page: the settings, the controls, the figures and the match's charts."""
 
 import base64
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import solara
 import solara.lab
 import vl_convert
-from mesa.visualization import SolaraViz
-from mesa.visualization.utils import force_update, update_counter
 
 from ..leaderboards.report import Chart
 from ..leaderboards.report.specs import shown
-from ..leaderboards.report.styles import theme
-from .menu import Menu
-from .model import LiveMatch
+from .viewer import Viewer, Viewers
 
 _STYLE = """
-.charts { display: grid; gap: 12px; grid-template-columns: repeat(auto-fill, minmax(300px, 1fr)); }
+.live { padding: 8px 16px; overflow-wrap: anywhere; }
+.live > * { display: block; margin-bottom: 8px; }
+.live .fields, .live .charts, .live .figures { display: grid; gap: 4px 12px; }
+.fields { grid-template-columns: repeat(auto-fill, minmax(150px, 1fr)); }
+.figures { grid-template-columns: repeat(auto-fill, minmax(260px, 1fr)); font-weight: 500; }
+.charts { grid-template-columns: repeat(auto-fill, minmax(min(100%, 320px), 1fr)); }
 .charts img { max-width: 100%; }
+.theme--dark .charts img { filter: invert(0.88) hue-rotate(180deg); }
+.controls > * { margin-right: 8px; }
 """
 
-menu: Menu | None = None
+viewers: Viewers | None = None
 """The server sets this, since Solara finds a page by its module's name and passes it nothing."""
 
 
-class _TabMatch(LiveMatch):
-    """Solara handles a tab's clicks one at a time, so a long step must not keep Reset waiting."""
-
-    step_wait = 0.5
+@solara.component  # type: ignore[untyped-decorator]
+def Layout(children: list[Any]) -> None:  # noqa: N802
+    solara.Div(children)
 
 
 @solara.component  # type: ignore[untyped-decorator]
 def Page() -> None:  # noqa: N802
-    """Each tab has a match of its own."""
-    assert menu
-    model = solara.use_reactive(solara.use_memo(lambda: _TabMatch(menu), []))
-    current = model.value
-    solara.use_effect(lambda: current.close, [current])
-    fields = solara.use_memo(lambda: {"menu": menu, **menu.fields()}, [])
+    assert viewers
+    known, session = viewers, solara.get_session_id()
+    viewer = solara.use_memo(lambda: known.of(session), [])
+    drawing, set_drawing = solara.use_state(0)
+    match = viewer.match
+
+    def act(action: Callable[[], object]) -> Callable[[], None]:
+        def then_draw() -> None:
+            action()
+            set_drawing(lambda count: count + 1)
+
+        return then_draw
+
+    def go_on() -> None:
+        """It holds the match that was drawn, so it can never step the one that Reset starts."""
+        if is_working:
+            act(match.work.join)()
+        elif viewer.is_playing and match.running:
+            act(match.step)()
+
+    is_working = match.work.is_alive()
+    solara.use_thread(go_on, [drawing], intrusive_cancel=False)
+    is_playing = viewer.is_playing and match.running
     solara.Title("Outbid live")
     solara.Style(_STYLE)
-    # SolaraViz's own grid gives every chart a fixed box, which cuts these off.
-    SolaraViz(model, components=[], model_params=fields, name="Outbid live")
-    View(current)
+    with solara.Div(classes=["live"]):
+        Fields(viewer)
+        with solara.Div(classes=["controls"]):
+            solara.Button("Reset", act(viewer.reset), color="primary")
+            toggle = functools.partial(setattr, viewer, "is_playing", not is_playing)
+            solara.Button("❚❚" if is_playing else "▶", act(toggle), disabled=not match.running)
+            solara.Button("Step", act(match.step), disabled=is_playing or not match.running)
+            solara.lab.ThemeToggle()  # It starts by following the system.
+            hint = "Playing. Reset stops it." if is_working else "Reset applies new settings."
+            solara.Text(hint, style={"opacity": "0.7"})
+        for problem in filter(None, [viewer.mistake, match.problem]):
+            solara.Error(shown(problem))
+        if match.history:
+            solara.Text(shown(match.title), style={"font-size": "1.3em"})
+            solara.Text(shown(match.status), classes=["status"])
+        solara.Div([solara.Text(shown(each)) for each in match.figures()], classes=["figures"])
+        solara.Div([_picture(each) for each in match.charts()], classes=["charts"])
 
 
 @solara.component  # type: ignore[untyped-decorator]
-def View(model: LiveMatch) -> None:  # noqa: N802
-    update_counter.get()  # SolaraViz raises it after each step.
-    work, is_playing = model.work, model.work.is_alive()
+def Fields(viewer: Viewer) -> None:  # noqa: N802
+    _, set_edits = solara.use_state(0)
 
-    def draw_when_done() -> None:
-        if is_playing:
-            work.join()
-            force_update()
+    def edit(key: str, value: str) -> None:
+        viewer.values[key] = value
+        set_edits(lambda count: count + 1)
 
-    solara.use_thread(draw_when_done, [work, is_playing], intrusive_cancel=False)
-    dark = solara.lab.use_dark_effective()
-    with solara.Column(style={"padding": "4px 16px"}):
-        if model.problem:
-            solara.Error(shown(model.problem))
-        if history := model.history:
-            solara.Text(shown(model.game.title()), style={"font-size": "1.3em"})
-            status = f"{' v '.join(history.labels)}: round {history.round:,} of {history.rounds:,}"
-            solara.Text(shown(status), classes=["status"])
-        hint = (
-            "Playing. Reset stops it." if is_playing else "New settings apply when you press Reset."
-        )
-        solara.Text(hint, style={"opacity": "0.7"})
-        solara.Div([_picture(each, dark) for each in model.charts()], classes=["charts"])
+    with solara.Div(classes=["fields"]):
+        for key, field in viewer.menu.fields().items():
+            given = {"value": viewer.values[key], "on_value": functools.partial(edit, key)}
+            if "values" in field:
+                solara.Select(field["label"], field["values"], **given)
+            else:
+                solara.InputText(field["label"], **given)
 
 
-def _picture(chart: Chart, dark: bool) -> Any:
+def _picture(chart: Chart) -> Any:
     """As an image, in which no entrant's name can act as markup."""
     # All of one width with their axes, so that their text is of one size.
     figure = chart.figure(310) | {
         "width": 370,
-        "config": theme("dark" if dark else "light"),
         "autosize": {"type": "fit-x", "contains": "padding"},
     }
     svg = vl_convert.vegalite_to_svg(figure, allowed_base_urls=[])

@@ -12,6 +12,7 @@ import webbrowser
 from ..core.errors import InputError, needs_extra
 from .menu import Menu
 from .model import LiveMatch
+from .viewer import Viewers
 
 _SOLARA = {
     "SOLARA_APP": f"{__package__}.page",
@@ -36,7 +37,7 @@ def serve(menu: Menu, host: str, port: int, browse: bool) -> None:
         import uvicorn
 
         from . import page
-    page.menu = menu
+    page.viewers = Viewers(menu)
     with _listen(host, port) as listener:
         # Compile now, so that the page opens at once.
         rehearsal = LiveMatch(menu)

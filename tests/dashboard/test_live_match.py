@@ -65,11 +65,11 @@ def test_the_drivers_are_those_typed_and_the_loads_are_theirs():
 @pytest.mark.parametrize(
     ("preset", "typed", "message"),
     [
-        ("dollar-auction", {"stake": "lots"}, "stake should be a valid integer"),
+        ("dollar-auction", {"stake": "lots"}, "Stake must be a whole number"),
         ("dollar-auction", {"budget": "5001"}, "budget should be less than or equal to 5000"),
-        ("dollar-auction", {"spite_2": "nan"}, "agent 2: spite should be"),
-        ("dollar-auction", {"rounds": ""}, "rounds should be a valid integer"),
-        ("dollar-auction", {"rounds_per_step": "0"}, "rounds_per_step should be greater"),
+        ("dollar-auction", {"spite_2": "nan"}, "agent 2: spite must be"),
+        ("dollar-auction", {"rounds": ""}, "Rounds in the match must be a whole"),
+        ("dollar-auction", {"rounds_per_step": "0"}, "Rounds per step must be from 1"),
         ("dollar-auction", {"agent_1": "examples/ucb.py"}, "agent 1: unknown agent"),
         ("braess", {"drivers": "-1"}, "drivers should be greater"),
     ],

@@ -35,7 +35,7 @@ def test_equal_scores_share_a_rank():
 
 def test_never_bidding_is_a_line_at_zero_and_not_an_entrant():
     board = board_of([fixed("rash", "allin"), fixed("shy", "never")])
-    text = repr(board)
+    text = repr(board).partition("Rank")[2]
     assert text.index("shy") < text.index("never bidding") < text.index("rash")
     assert board.table["entrant"].tolist() == ["shy", "rash"]
 

@@ -8,8 +8,10 @@ from outbid.tournament import AuctionMatch
 from support.runs import GAMBLER, start, write, write_roads
 
 
-def run(out, entrants, game=None):
-    tournament = outbid.Tournament(game or DollarAuction(), entrants, rounds=30, repetitions=2)
+def run(out, entrants, game=None, **options):
+    tournament = outbid.Tournament(
+        game or DollarAuction(), entrants, rounds=30, repetitions=2, **options
+    )
     return tournament, tournament.run(out, workers=1)
 
 

@@ -44,5 +44,6 @@ def preload(name: str) -> None:
             Match.model_for(small)(small, [kind, "random"], 1) as match,
         ):
             match.advance().log()
+    gc.collect()
     # Each page that the collector touches after a fork must be copied.
     gc.freeze()

@@ -37,6 +37,7 @@ def visit(browser, tmp_path):
 
 
 def settled(tab):
+    tab.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done, 20)))")
     tab.wait_for_selector("body[aria-busy=false]")
     return tab
 
@@ -51,7 +52,7 @@ def cells(tab):
 
 
 def names(tab):
-    return tab.locator(".board bdi").all_text_contents()
+    return tab.locator(".board").first.locator("tr:not(.out) bdi").all_text_contents()
 
 
 def test_a_heading_sorts_by_its_numbers_and_then_the_other_way(visit, auction):
@@ -65,7 +66,7 @@ def test_a_heading_sorts_by_its_numbers_and_then_the_other_way(visit, auction):
         ("Score", "score", False),
         ("Score", "score", True),
     ]:
-        tab.get_by_role("button", name=heading).click()
+        tab.get_by_role("button", name=heading).first.click()
         assert names(tab) == table.sort_values(column, ascending=rising)["entrant"].tolist()
 
 
@@ -74,9 +75,11 @@ def test_a_click_on_the_heatmap_opens_that_pair(visit, auction):
     assert drawn(tab, "field") == ["scores", "payoffs", "nash-gap", "regret"]
     cells(tab).last.click(position={"x": 4, "y": 4})
     settled(tab)
-    assert tab.locator("option:checked").text_content() == " vs ".join(sorted([second, third]))
+    assert tab.locator("#line-up option:checked").text_content() == " vs ".join(
+        sorted([second, third])
+    )
     earned = auction.pairs().loc[third, second]
-    assert f"{third} earned {earned:.3f} against {second}" in tab.inner_text("#pair")
+    assert f"{third} earned {earned:.3f}" in tab.inner_text("#pair")
     legend = tab.locator("[data-chart=last-auction]").text_content()
     assert f"{second}: " in legend
     assert f"{third}: " in legend
@@ -92,9 +95,10 @@ def test_a_pair_with_no_room_for_charts_still_opens(visit, auction, monkeypatch)
 
 def test_a_network_of_three_seats_fits_a_dark_phone(visit, network):
     tab = visit(network, 360, "dark")
-    tab.select_option("select", label="elp vs malicious vs oneill")
+    tab.select_option("#line-up select", label="elp vs malicious vs oneill")
     assert drawn(settled(tab), "line-up") == [
         "nash-gap",
+        "relative-gap",
         "regret",
         "cost",
         "days",
@@ -108,7 +112,9 @@ def test_a_network_of_three_seats_fits_a_dark_phone(visit, network):
     tab.emulate_media(color_scheme="light")
     tab.wait_for_function(f"{ground} == 'rgb(255, 255, 255)'")
     cells(settled(tab)).first.click(position={"x": 4, "y": 4})
-    assert f"× {network.table['entrant'][0]}" in tab.locator("option:checked").text_content()
+    assert (
+        f"× {network.table['entrant'][0]}" in tab.locator("#line-up option:checked").text_content()
+    )
 
 
 @pytest.mark.parametrize(("width", "columns"), [(390, 1), (430, 1), (1280, 2)])
@@ -130,14 +136,16 @@ def test_hostile_names_and_errors_stay_text(visit, play, tmp_path):
     assert sorted(names(tab)) == sorted(HOSTILE)
     assert HOSTILE[1] in tab.inner_text("#faults")
     assert cells(tab).count() == 20
-    assert set(HOSTILE[2:]) <= set(tab.locator("[data-chart=regret] text").all_text_contents())
+    assert set(HOSTILE[2:]) <= set(
+        tab.locator("#field [data-chart=regret] text").all_text_contents()
+    )
     oracle = ""
     for cell in cells(tab).all()[:4]:
         cell.hover(position={"x": 4, "y": 4})
         oracle += tab.inner_text("#vg-tooltip-element")
     assert all(name in oracle for name in HOSTILE)
     for index in range(10):
-        tab.select_option("select", index=index)
+        tab.select_option("#line-up select", index=index)
     assert settled(tab).evaluate("[window.hit, document.images.length]") == [None, 0]
 
 
@@ -153,3 +161,86 @@ def test_with_no_match_left_the_report_says_why(visit, play, tmp_path):
     tab = visit(play(DollarAuction(), ["elp", outbid.entrant(str(file))]))
     assert "too few entrants" in tab.inner_text("#leaderboard")
     assert "division by zero" in tab.inner_text("#faults")
+
+
+def test_the_page_opens_with_its_finding_and_keeps_the_ratings_a_step_away(visit, auction):
+    tab, (first, second) = visit(auction), auction.table.head(2).to_dict("records")
+    assert f"{first['score'] - second['score']:.3f} ahead of {second['entrant']}" in tab.inner_text(
+        "header"
+    )
+    assert "Elo" not in tab.inner_text("main") + repr(auction)
+    tab.get_by_text("Other ratings").click()
+    assert "Elo" in tab.inner_text("#ratings")
+    assert tab.locator(".board").first.locator("td:nth-child(3) b").all_text_contents() == [
+        f"{first['score']:.3f}"
+    ]
+
+
+def test_back_and_reload_keep_to_what_the_address_names(visit, auction):
+    tab, (first, second, third) = visit(auction), auction.table["entrant"]
+    tab.locator(".board a", has_text=third).first.click()
+    rivals = auction.pairs().loc[third].dropna().sort_values()
+    assert settled(tab).locator("#entrant tbody a").all_text_contents() == list(rivals.index)
+    assert {"regret", "sample"} <= set(drawn(tab, "entrant"))
+    tab.locator("#entrant a", has_text=second).click()
+    tab.reload()
+    assert third in settled(tab).inner_text("#pair")
+    tab.go_back()
+    assert settled(tab).locator("#entrant option:checked").text_content() == third
+    tab.go_back()
+    assert settled(tab).locator("#entrant option:checked").text_content() == first
+    assert third not in tab.inner_text("#pair")
+    tab.fill("#line-up input", third.upper())
+    assert tab.locator("#line-up option").count() == 2
+
+
+def test_a_line_up_shows_its_own_payoffs_and_its_map_zooms(visit, network):
+    tab, seats = visit(network), network.results.seats
+    tab.select_option("#line-up select", label="elp vs malicious vs oneill")
+    own = seats[(seats["lineup"] == "elp vs malicious vs oneill") & (seats["entrant"] == "elp")]
+    assert f"elp earned {own['payoff'].mean():.3f}" in settled(tab).inner_text("#pair")
+    assert "relative gap" in tab.inner_text("#pair")
+    before = tab.locator("[data-chart=map] svg").bounding_box()["width"]
+    tab.get_by_label("Zoom in").click()
+    assert settled(tab).locator("[data-chart=map] svg").bounding_box()["width"] > 1.9 * before
+
+
+def test_charts_follow_the_window_and_a_class_keeps_its_names_on_a_phone(visit, play):
+    names = [f"a-long-name-that-differs-at-its-end-{n}" for n in range(30)]
+    tab = visit(play(DollarAuction(), [outbid.entrant("random", name=each) for each in names]))
+    for width in (1000, 390):
+        tab.set_viewport_size({"width": width, "height": 800})
+        assert settled(tab).evaluate("document.documentElement.scrollWidth") == width
+        scores = tab.locator("[data-chart=scores]")
+        assert scores.locator("svg").bounding_box()["width"] < scores.bounding_box()["width"]
+    labels = tab.locator("[data-chart=payoffs] .role-axis-label text[opacity='1']")
+    assert (labels.count(), len(set(labels.all_text_contents()))) == (60, 30)
+
+
+def test_paper_has_every_column_and_dark_text(visit, auction):
+    tab = visit(auction, 700, "dark")
+    tab.emulate_media(media="print")
+    table = tab.locator(".board").first.bounding_box()
+    assert table["x"] + table["width"] <= 700
+    ink = "getComputedStyle(document.querySelector('.role-axis-label text')).fill"
+    assert tab.evaluate(ink) == "rgb(34, 38, 43)"
+
+
+def test_the_measure_that_ranks_has_its_own_interval(visit, auction):
+    board = outbid.Leaderboard(auction.results, "regret")
+    row = board.table.iloc[0]
+    assert f"{row['regret_low']:z.3f} to {row['regret_high']:z.3f}" in visit(board).inner_text(
+        "#leaderboard"
+    )
+    bounds = auction.table[["win_rate_low", "win_rate_high"]]
+    assert bounds.min(axis=None) >= 0
+    assert bounds.max(axis=None) <= 1
+
+
+def test_a_chart_can_hold_total_regret_against_one_opponent(auction):
+    first, second, _ = auction.table["entrant"]
+    chart = auction.chart("regret", entrants=[first], opponent=second, total=True)
+    (line,) = chart.spec["data"]["values"]
+    regret = auction.pairs("regret").loc[first, second]
+    assert line["y"][-1] == pytest.approx(regret * line["x"][-1], rel=1e-5)
+    assert chart.title == f"Total regret against {second}"

@@ -103,6 +103,14 @@ def test_a_large_map_keeps_its_busiest_links():
     assert "4,000 of 4,900" in chart.title
 
 
+def test_a_link_is_coloured_and_listed_by_its_flow_over_capacity():
+    facts = {"nodes": list("abc"), "tails": [0, 1], "heads": [1, 2], "resources": False}
+    facts |= {"positions": None, "equilibrium_flows": [1, 1], "free_flow": []}
+    drawn, flows = Map(NetworkMap(**facts), [10, 1_000]), np.array([26.0, 850.0])
+    assert drawn.chart(flows).spec["layer"][0]["data"]["values"][0]["strain"] == [0.85, 2.6]
+    assert drawn.worst_links(flows).spec["params"][0]["value"] == ["a → b", "b → c"]
+
+
 def test_only_one_way_links_get_an_arrow_which_points_along_them():
     facts = {"nodes": list("abc"), "tails": [0, 1, 1, 2], "heads": [1, 0, 2, 0], "resources": False}
     facts |= {"positions": [[0, 0], [1, 0], [1, 1]], "equilibrium_flows": [1] * 4}
