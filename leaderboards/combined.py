@@ -24,7 +24,7 @@ from .files import write_all
 from .leaderboard import Leaderboard
 from .measures import MEASURES, measure
 from .notes import doubts, omissions
-from .private_pages import write_pages
+from .private_pages import private_pages
 from .scores import Scores, clearly_above, places
 from .sheets import Sheet
 from .standings import left_out
@@ -190,6 +190,6 @@ class CombinedBoard(Exports):
     def write(self, folder: str | os.PathLike[str]) -> list[Path]:
         """Write overall.csv, .md, .tex and .json, and students' pages. Returns the paths."""
         with locked(Path(folder)):
-            return write_all(Path(folder), self._exports("overall")) + write_pages(
-                Path(folder), self, self.boards
+            return write_all(
+                Path(folder), self._exports("overall") | private_pages(self, self.boards)
             )

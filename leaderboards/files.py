@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.atomic import replace_file
+from ..core.atomic import replace_file, replace_files
 from ..core.errors import printable
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
@@ -28,16 +28,16 @@ def write_text(path: Path, text: str) -> None:
     replace_file(path, text.encode())
 
 
-def write_all(folder: Path, texts: Mapping[str, str]) -> list[Path]:
-    for name, text in texts.items():
-        write_text(folder / name, text)
-    return [folder / name for name in texts]
-
-
-def write_chunks(path: Path, chunks: Iterable[pd.DataFrame]) -> Path:
-    """Write one CSV file from the parts of a table, holding one at a time."""
-    replace_file(path, (as_csv(chunk, header=not at).encode() for at, chunk in enumerate(chunks)))
-    return path
+def write_all(folder: Path, texts: Mapping[str, str | Iterable[str]]) -> list[Path]:
+    """Write all of the files or none. A long text may come in parts."""
+    contents = {
+        folder / name: map(str.encode, [text] if isinstance(text, str) else text)
+        for name, text in texts.items()
+    }
+    for parent in {path.parent for path in contents}:
+        parent.mkdir(exist_ok=True)
+    replace_files(contents)
+    return list(contents)
 
 
 def as_csv(table: pd.DataFrame, header: bool = True) -> str:

@@ -11,9 +11,9 @@ from ..tournament.store import locked
 from . import findings, notes, stale_files, terminal
 from .board import Board
 from .exports import Exports
-from .files import as_csv, write_all, write_chunks
+from .files import as_csv, write_all
 from .geojson import as_geojson
-from .private_pages import write_pages
+from .private_pages import private_pages
 from .report import Chart, Gallery, page
 from .report.gallery import Selection
 
@@ -78,19 +78,17 @@ class Leaderboard(Board, Exports):
             "learning.csv": self.counted(self.results.learning),
             "faults.csv": self.faults,
         }
-        traffic = self._traffic_files()
+        texts = self._exports("leaderboard") | {name: as_csv(each) for name, each in tables.items()}
+        optional: dict[str, Iterable[str]] = {
+            **self._traffic_files(),
+            **private_pages(self, {"": self}),
+        }
+        if self.results.recorded_moves and (all_bids or not notes.has_too_many_bids(self)):
+            chunks = filter(len, map(self.counted, self.results.bid_chunks()))
+            optional["bids.csv"] = (as_csv(each, header=not at) for at, each in enumerate(chunks))
         with locked(folder):
-            files = write_all(folder, self._exports("leaderboard"))
-            files += write_all(folder, {name: as_csv(table) for name, table in tables.items()})
-            optional = write_all(folder, traffic) + write_pages(folder, self, {"": self})
-            if self.results.recorded_moves and (all_bids or not notes.has_too_many_bids(self)):
-                chunks = (
-                    each for each in map(self.counted, self.results.bid_chunks()) if len(each)
-                )
-                optional.append(write_chunks(folder / "bids.csv", chunks))
-            files += optional
-            files += write_all(folder, {"report.html": page.page(self)})
-            stale_files.keep_only(self.results, folder, optional)
+            files = write_all(folder, {**texts, **optional, "report.html": page.page(self)})
+            stale_files.keep_only(self.results, folder, [folder / name for name in optional])
         return files
 
     def _traffic_files(self) -> dict[str, str]:

@@ -1,14 +1,13 @@
 """A page for each student alone: their rank, their results, their fault and a sample auction."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from ..scenarios import DollarAuction
 from ..scenarios.auction.recording import narration
 from . import sheets
 from .board import Board
-from .files import slug, write_all
+from .files import slug
 from .findings import standings
 from .report.page import template
 from .standings import Standings
@@ -16,8 +15,8 @@ from .standings import Standings
 FOLDER, _UNRANKED = "private", "Not ranked."
 
 
-def write_pages(folder: Path, overall: Standings, boards: Mapping[str, Board]) -> list[Path]:
-    """One page for each submission. `boards` has each week's, or one under the name ""."""
+def private_pages(overall: Standings, boards: Mapping[str, Board]) -> dict[str, str]:
+    """A page for each submission, by its path. `boards` has each week's, or one named ""."""
     students = {name for each in boards.values() for name in each.results.setup.submissions}
     weeks = {title: _Week(board) for title, board in boards.items() if students}
     ranks = standings(overall)
@@ -31,9 +30,7 @@ def write_pages(folder: Path, overall: Standings, boards: Mapping[str, Board]) -
             overall=ranks.get(name, _UNRANKED) if len(boards) > 1 else "",
             weeks=[week.of(name) | {"title": title} for title, week in weeks.items()],
         )
-    if pages:
-        (folder / FOLDER).mkdir(exist_ok=True)
-    return write_all(folder / FOLDER, pages)
+    return {f"{FOLDER}/{file}": text for file, text in pages.items()}
 
 
 class _Week:

@@ -22,8 +22,8 @@ from .tournament.auction_match import AuctionMatch
 MOST_CELLS = 4_000_000
 
 # Gambit has no escape for a backslash, and misreads one that no ordinary letter follows. It also
-# refuses control characters, and spaces in a row or at an end.
-_UNREADABLE = r'\\(?=[\\"\s]|$)|[\x00-\x1f\x7f-\x9f]|^\s|\s$|(?<=\s)\s'
+# refuses all but printable ASCII, and spaces in a row or at an end.
+_UNREADABLE = r'\\(?=[\\"\s]|$)|[^ -~]|^\s|\s$|(?<=\s)\s'
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

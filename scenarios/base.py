@@ -177,6 +177,10 @@ class Scenario(Settings, abc.ABC):
     def learners_per_seat(self) -> int:
         return 1
 
+    def match_bytes(self, seats: int, rounds: int, keeps_history: bool) -> tuple[int, str]:
+        """About how much memory one match takes, and the setting that decides it."""
+        return 0, ""
+
     def panel(self) -> dict[str, str]:
         """The settings that the dashboard lets a viewer change, with their labels."""
         return {}

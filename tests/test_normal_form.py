@@ -84,7 +84,7 @@ def test_no_name_changes_the_game_that_openspiel_reads(name):
 @pytest.mark.parametrize(
     ("name", "written"),
     [
-        ('say "é"', r'"say \"é\""'),
+        ('say "é"', r'"say \"%C3%A9\""'),
         (r"a\b", r'"a\b"'),
         ("end\\", '"end%5C"'),
         (r"a\"b\\c", r'"a%5C\"b%5C\c"'),

@@ -20,6 +20,10 @@ from .options import Options
 from .tournament import Tournament
 
 _LARGEST = 10_000_000
+_WINDOWS_PATH = re.compile(
+    r'^\s*(?:agent|network|demand|route_set|submissions)\s*=\s*"(?=[^"\n]*\\)([^"\n]*)"',
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def presets() -> dict[str, Path]:
@@ -96,14 +100,25 @@ def _parse(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > _LARGEST:
             raise InputError(f"a tournament file has up to {_LARGEST:,} bytes")
-        tables = _lower(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        tables = _lower(tomllib.loads(text := path.read_text(encoding="utf-8-sig")))
+        # Such as "data\new.csv", which is valid and has a line end in it.
+        if hint := _backslash_hint(text.replace("\\\\", "/").replace("\\u", "/u")):
+            raise InputError(f"a backslash in double quotes is an escape{hint}")
         return {k: _lower(v) if isinstance(v, dict) else v for k, v in tables.items()}
     except OSError as error:
         raise InputError(f"can't read it: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError("it is not UTF-8 text; save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"it is not valid TOML: {error}") from None
+        raise InputError(f"it is not valid TOML: {error}{_backslash_hint(text)}") from None
+
+
+def _backslash_hint(text: str) -> str:
+    """For a Windows path, in which TOML takes each backslash for an escape."""
+    if found := _WINDOWS_PATH.search(text):
+        path = re.sub(r"\\+", "/", found[1])
+        return f'. Write a path with forward slashes, as in "{path}", or in single quotes'
+    return ""
 
 
 def _lower(table: dict[str, Any], only: Iterable[str] | None = None) -> dict[str, Any]:

@@ -27,7 +27,7 @@ EVERY_MATCH = ""
 Identity = dict[str, str]
 """A hash for each part, by the words that say that it has changed."""
 
-GAME, CODE, SETTINGS = "the game", "its code", "its settings"
+OUTBID, GAME, CODE, SETTINGS = "Outbid", "the game", "its code", "its settings"
 
 
 def hashed(value: Any) -> str:
@@ -47,7 +47,7 @@ def identities(plan: Plan, settings: dict[str, str]) -> dict[str, Identity]:
     numerics = versions("numba", "numpy", "scipy")
     found = {
         EVERY_MATCH: {
-            "Outbid": hashed([engine_digest(), plan.model.behaviour]),
+            OUTBID: hashed([engine_digest(), plan.model.behaviour]),
             "Python or a numerical library": hashed([sys.version_info[:2], numerics]),
             GAME: hashed([plan.game.identity(), code]),
             "the matches' length": hashed([plan.rounds, plan.stop_chance]),

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 
 from ..agents.plugins.installed import is_installed, within_site
 from ..agents.plugins.plugin import Plugin
+from ..agents.plugins.sources import digest_of
 from ..agents.plugins.submissions import submission_of
 
 Kind = Literal[
@@ -132,6 +133,8 @@ def file_digest(path: str) -> str:
 
 @functools.lru_cache(maxsize=16_384)
 def _content(path: str, *state: int) -> str:
+    if path.endswith(".py"):
+        return digest_of({".py": Path(path).read_bytes()})[:32]
     with Path(path).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 

@@ -9,12 +9,13 @@ from ..agents.plugins.sources import FileSource
 from ..agents.plugins.submissions import read_submissions, submission_from
 from ..agents.registry import entrant_in
 from ..scenarios import DollarAuction, InputError
-from .identities import CODE, EVERY_MATCH, GAME, SETTINGS, Identity
+from .identities import CODE, EVERY_MATCH, GAME, OUTBID, SETTINGS, Identity
 from .jobs import Job, Plan
 from .match import Match, checkpoints
 from .results import Results
 from .reuse import has_payoffs
 from .schedule import label
+from .software import differences, environment
 from .tournament import HIDDEN, Tournament
 from .workers.session import Session
 
@@ -66,11 +67,25 @@ def replay(
     except FaultError as error:
         raise InputError(f"the replay failed, though the match did not: {error}") from None
     if not has_payoffs(log, checkpoint, earned):
-        cause = "an agent reads something that has changed, or that the seed doesn't control"
-        if any(before.get(name) != now[name] for name in now):
-            cause = "an earlier version of Outbid played it; run the tournament again"
+        cause = _likely_cause(results, plan, now)
         raise InputError(f"{label(stored.names)} played differently this time: {cause}")
     return story  # type: ignore[no-any-return]
+
+
+def _likely_cause(results: Results, plan: Plan, now: dict[str, Identity]) -> str:
+    """Why a replay differs from the stored match."""
+    before, causes = results.setup.identities, []
+    if any(before.get(name, {}).get(OUTBID) != now[name].get(OUTBID) for name in now) or any(
+        before[name] != now[name] for name, each in plan.roster.items() if each.is_built_in
+    ):
+        causes.append("an earlier version of Outbid played it")
+    if changes := differences(results.setup.versions, environment()):
+        causes.append(f"it was played with {changes}")
+    if not causes and plan.is_built_in:
+        causes.append("another kind of processor may have played it, which rounds differently")
+    if causes:
+        return f"{', and '.join(causes)}. Run the tournament again, with --fresh"
+    return "an agent reads something that has changed, or that the seed doesn't control"
 
 
 def _has_changed(plan: Plan, before: dict[str, Identity], now: dict[str, Identity]) -> bool:

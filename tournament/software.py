@@ -4,7 +4,9 @@ import functools
 import importlib.metadata
 import importlib.util
 import json
+import platform
 import re
+import sys
 from collections.abc import Iterable
 from importlib.machinery import ModuleSpec
 from pathlib import Path
@@ -17,7 +19,7 @@ from ..agents.plugins.sources import digest_of
 _LAYERS = Path(__file__).parents[1]
 _PLAYING = ("scenarios/**/*.py", "agents/**/*.py", "tournament/*match.py", "tournament/seeds.py")
 _SOURCE = {
-    path.relative_to(_LAYERS).as_posix(): path.read_bytes().replace(b"\r\n", b"\n")
+    path.relative_to(_LAYERS).as_posix(): path.read_bytes()
     for pattern in _PLAYING
     for path in _LAYERS.glob(pattern)
 }
@@ -56,6 +58,28 @@ def source_digest() -> str:
 @functools.cache
 def versions(*packages: str) -> dict[str, str]:
     return {package: importlib.metadata.version(package) for package in packages}
+
+
+def deciding_play() -> dict[str, str]:
+    """What two machines must share to play a match alike, by its name in a message."""
+    python = "{}.{}".format(*sys.version_info)
+    numerics = versions("numba", "numpy", "scipy")
+    return {"Outbid's source": source_digest()[:8], "Python": python, **numerics}
+
+
+def environment() -> dict[str, str]:
+    """The software and the machine, as a run's record gives them."""
+    machine = {
+        "python": platform.python_version(),
+        "platform": f"{sys.platform} {platform.machine()}",
+    }
+    return versions("outbid", "mesa", "numba", "numpy", "scipy") | machine
+
+
+def differences(theirs: dict[str, str], ours: dict[str, str]) -> str:
+    """Such as "numpy 2.0.1, not 2.3.0". Nothing, if all that both name is the same."""
+    changed = (name for name in ours if theirs.get(name, ours[name]) != ours[name])
+    return "; ".join(f"{name} {theirs[name]}, not {ours[name]}" for name in changed)
 
 
 class Editable(NamedTuple):

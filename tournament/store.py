@@ -8,6 +8,7 @@ import contextlib
 import datetime
 import itertools
 import json
+import logging
 import os
 import sqlite3
 import tempfile
@@ -18,79 +19,27 @@ from typing import Any, NamedTuple, Self
 import filelock
 
 from ..agents import Fault
+from ..core.errors import printable
 from ..scenarios import InputError
 from .inputs import Input, Inputs
 from .packing import Packed
-from .schedule import LineUp
+from .schedule import LineUp, label
+from .store_format import (
+    APPLICATION,
+    MIGRATIONS,
+    RECORD_CHECKSUM,
+    RUN_CHECKSUM,
+    VERSION,
+    checksum,
+    connect,
+)
+from .store_repair import is_damage, is_sound, repair
 
 FILE = "results.sqlite"
-VERSION = 3
 
-_APPLICATION = int.from_bytes(b"OBID")
 _CHUNK = 8_000_000
-_ROWS = 240
+_ROWS = 190
 """In one statement, which before SQLite 3.32 has at most 999 parameters."""
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE runs (
-    id INTEGER PRIMARY KEY,
-    started TEXT NOT NULL,
-    finished TEXT,
-    setup TEXT NOT NULL
-);
-CREATE TABLE lineups (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, names TEXT NOT NULL);
-CREATE TABLE layouts (id INTEGER PRIMARY KEY, fields TEXT NOT NULL UNIQUE);
-CREATE TABLE matches (
-    lineup INTEGER NOT NULL REFERENCES lineups,
-    repetition INTEGER NOT NULL,
-    layout INTEGER NOT NULL REFERENCES layouts,
-    log BLOB NOT NULL,
-    PRIMARY KEY (lineup, repetition)
-);
-CREATE TABLE run_lineups (
-    run INTEGER NOT NULL REFERENCES runs,
-    lineup INTEGER NOT NULL REFERENCES lineups,
-    repetitions INTEGER NOT NULL,
-    PRIMARY KEY (run, lineup)
-);
-CREATE TABLE faults (
-    run INTEGER NOT NULL REFERENCES runs,
-    entrant TEXT NOT NULL,
-    kind TEXT NOT NULL,
-    message TEXT NOT NULL
-);
-PRAGMA application_id = {_APPLICATION};
-PRAGMA user_version = 1;
-COMMIT;
-"""
-_FORMAT_2 = """
-BEGIN;
-CREATE TABLE versions (id INTEGER PRIMARY KEY, identity TEXT NOT NULL);
-CREATE INDEX versions_by_identity ON versions (identity);
-CREATE TABLE inputs (
-    version INTEGER NOT NULL REFERENCES versions,
-    kind TEXT NOT NULL,
-    name BLOB NOT NULL,
-    digest TEXT NOT NULL,
-    PRIMARY KEY (version, kind, name)
-) WITHOUT ROWID;
-CREATE TABLE kept (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-PRAGMA user_version = 2;
-COMMIT;
-"""
-_FORMAT_3 = """
-BEGIN;
-CREATE TABLE records (
-    lineup INTEGER NOT NULL REFERENCES lineups,
-    repetition INTEGER NOT NULL,
-    moves INTEGER NOT NULL,
-    record BLOB NOT NULL,
-    PRIMARY KEY (lineup, repetition)
-);
-PRAGMA user_version = 3;
-COMMIT;
-"""
-"""A store gains the later formats' tables when a run writes to it. It is read as it is."""
 
 
 class StoredLineUp(NamedTuple):
@@ -140,39 +89,55 @@ def locked(folder: Path) -> Iterator[None]:
 class Store:
     """An open store. Each method that writes is one transaction."""
 
-    def __init__(self, folder: Path, write: bool = False) -> None:
+    def __init__(self, folder: Path, write: bool = False, verify: bool = False) -> None:
+        """With `verify`, all of it is read, and repaired if it is damaged."""
         self.path = path = folder / FILE
         if not write and not path.is_file():
             raise InputError(f"there are no results in {folder}: it has no {FILE}")
         self._layouts: dict[str, int] = {}
         try:
-            self._db = sqlite3.connect(path, timeout=60)
+            self._db = connect(path)
         except sqlite3.Error as error:
             raise InputError(f"can't open {path}: {error}") from None
         try:
-            self._check(write)
-        except (sqlite3.Error, InputError) as error:
+            self._check(write, verify)
+        except (sqlite3.Error, UnicodeError, InputError) as error:
             self._db.close()
-            raise InputError(f"can't use {path}: {error}") from None
+            hint = "; move it away to start afresh" * (not isinstance(error, InputError) and write)
+            raise InputError(f"can't use {path}: {error}{hint}") from None
 
-    def _check(self, write: bool) -> None:
+    def _check(self, write: bool, verify: bool) -> None:
         if write and not self._value("SELECT count(*) FROM sqlite_master"):
-            self._db.executescript(_SCHEMA)
-        if self._value("PRAGMA application_id") != _APPLICATION:
+            self._db.executescript(MIGRATIONS[0])
+        if self._value("PRAGMA application_id") != APPLICATION:
             raise InputError("it is not an Outbid store")
         if (version := self._value("PRAGMA user_version")) > VERSION:
             raise InputError(
                 f"it has format {version}, from a newer Outbid; this one reads up to {VERSION}"
             )
-        for script in (_FORMAT_2, _FORMAT_3)[version - 1 :] * write:
+        if verify and not is_sound(self._db, version):
+            self._db.close()
+            logging.getLogger("outbid").warning("%s", printable(repair(self.path, version)))
+            self._db, version = connect(self.path), VERSION
+        for script in MIGRATIONS[version:] * write:
             self._db.executescript(script)
-        self._has_records = write or version >= 3
+        self._is_current = write or version >= 3
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *error: object) -> None:
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
         self._db.close()
+        if isinstance(error, sqlite3.Error) and is_damage(error):
+            raise self._damaged("a page")
+
+    def _damaged(self, part: str) -> InputError:
+        return InputError(
+            f"{part} is damaged in {self.path}; run the tournament again, which keeps the rest"
+        )
+
+    def _seal(self, run: int) -> None:
+        self._db.execute(f"UPDATE runs SET checksum = {RUN_CHECKSUM} WHERE id = ?", (run,))
 
     def _value(self, query: str, *parameters: Any) -> Any:
         row = self._db.execute(query, parameters).fetchone()
@@ -182,7 +147,9 @@ class Store:
         query = "INSERT INTO runs (started, setup) VALUES (?, ?)"
         try:
             with self._db:
-                return self._db.execute(query, (_now(), json.dumps(setup))).lastrowid or 0
+                run = self._db.execute(query, (_now(), json.dumps(setup))).lastrowid or 0
+                self._seal(run)
+                return run
         except sqlite3.OperationalError as error:
             raise InputError(f"can't write to {self.path}: {error}") from None
 
@@ -222,7 +189,8 @@ class Store:
         """The id of each line-up with these keys, which is new where the key is."""
         with self._db:
             rows = ((key, json.dumps(names)) for names, key in keys.items())
-            self._db.executemany("INSERT OR IGNORE INTO lineups (key, names) VALUES (?, ?)", rows)
+            query = "INSERT INTO lineups (key, names) VALUES (?1, ?2) ON CONFLICT (key) DO UPDATE"
+            self._db.executemany(f"{query} SET names = ?2 WHERE names IS NOT ?2", rows)
         query = "SELECT id FROM lineups WHERE key = ?"
         return {names: self._value(query, key) for names, key in keys.items()}
 
@@ -250,12 +218,17 @@ class Store:
         matches = list(matches)
         with self._db:
             if records := [(*place, *log.record) for *place, log in matches if log.record]:
-                self._db.executemany("INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?)", records)
-            rows = [(*place, self._layout(log.layout), log.data) for *place, log in matches]
+                given = "SELECT ? AS lineup, ? AS repetition, ? AS moves, ? AS record"
+                query = f"INSERT OR IGNORE INTO records SELECT *, {RECORD_CHECKSUM} FROM ({given})"
+                self._db.executemany(query, records)
+            rows = [
+                (key, at, self._layout(layout), data, _checksum(layout, key, at, data))
+                for key, at, (layout, data, _) in matches
+            ]
             # `executemany` would wait, after each row, for a playing thread to give up the GIL.
             for start in range(0, len(rows), _ROWS):
                 some = rows[start : start + _ROWS]
-                marks = ", ".join(["(?, ?, ?, ?)"] * len(some))
+                marks = ", ".join(["(?, ?, ?, ?, ?)"] * len(some))
                 query = f"INSERT OR IGNORE INTO matches VALUES {marks}"
                 self._db.execute(query, list(itertools.chain(*some)))
 
@@ -273,11 +246,15 @@ class Store:
             rows = ((run, *fault) for fault in faults)
             self._db.executemany("INSERT INTO faults VALUES (?, ?, ?, ?)", rows)
             self._db.execute("UPDATE runs SET finished = ? WHERE id = ?", (_now(), run))
+            self._seal(run)
 
     def run(self, run: int | None) -> tuple[int, dict[str, Any]]:
         """A finished run's number and set-up. The default is the last run."""
         query = "SELECT id, finished, setup FROM runs WHERE id = coalesce(?, id) ORDER BY id DESC"
         row = self._db.execute(query, (run,)).fetchone()
+        query = f"SELECT checksum IS {RUN_CHECKSUM} FROM runs WHERE id = ?"
+        if row and self._is_current and not self._value(query, row[0]):
+            raise self._damaged(f"the record of run {row[0]}")
         if not row:
             raise InputError(f"{self.path} has no run {run or 'yet'}")
         if not row[1]:
@@ -301,7 +278,7 @@ class Store:
 
     def recorded_moves(self, line_ups: Iterable[StoredLineUp]) -> int:
         query = "SELECT total(moves) FROM records WHERE lineup = ? AND repetition < ?"
-        counted = line_ups if self._has_records else ()
+        counted = line_ups if self._is_current else ()
         return int(sum(self._value(query, each.id, each.repetitions) for each in counted))
 
     def records(
@@ -309,18 +286,22 @@ class Store:
     ) -> Iterator[tuple[LineUp, int, bytes]]:
         """The line-up, repetition and record of each recorded match from a repetition on."""
         query = (
-            "SELECT repetition, record FROM records "
+            f"SELECT repetition, record, checksum IS {RECORD_CHECKSUM} FROM records "
             "WHERE lineup = ? AND repetition >= ? AND repetition < ? ORDER BY repetition"
         )
-        for each in line_ups if self._has_records else ():
-            for repetition, record in self._db.execute(query, (each.id, first, each.repetitions)):
+        for each in line_ups if self._is_current else ():
+            rows = self._db.execute(query, (each.id, first, each.repetitions))
+            for repetition, record, is_whole in rows:
+                if not is_whole:
+                    raise self._damaged(f"the match {label(each.names)}, repetition {repetition},")
                 yield each.names, repetition, record
 
     def chunks(self, line_ups: Iterable[StoredLineUp], first: int = 0) -> Iterator[Chunk]:
         """The matches of these line-ups from a repetition on, a few megabytes at a time."""
         layouts = dict(self._db.execute("SELECT id, fields FROM layouts"))
+        kept = "checksum" if self._is_current else "0"
         query = (
-            "SELECT repetition, layout, log FROM matches "
+            f"SELECT repetition, layout, CAST(log AS BLOB), {kept} FROM matches "
             "WHERE lineup = ? AND repetition >= ? AND repetition < ? ORDER BY repetition"
         )
         waiting: dict[int, list[tuple[int, int, bytes]]] = {}
@@ -333,15 +314,30 @@ class Store:
             waiting.clear()
 
         for place, line_up in enumerate(line_ups):
-            for repetition, layout, log in self._db.execute(
-                query, (line_up.id, first, line_up.repetitions)
-            ):
+            rows = self._db.execute(query, (line_up.id, first, line_up.repetitions))
+            for repetition in range(first, line_up.repetitions):
+                found, layout, log, stored = next(rows, (-1, 0, b"", 0))
+                if (
+                    found != repetition
+                    or layout not in layouts
+                    or (
+                        self._is_current
+                        and stored != _checksum(layouts[layout], line_up.id, found, log)
+                    )
+                ):
+                    match = f"{label(line_up.names)}, repetition {repetition}"
+                    raise self._damaged(f"the match {match},")
                 waiting.setdefault(layout, []).append((place, repetition, log))
                 size += len(log)
                 if size > _CHUNK:
                     yield from flush()
                     size = 0
         yield from flush()
+
+
+def _checksum(layout: str, line_up: int, repetition: int, log: bytes) -> int:
+    """MATCH_CHECKSUM, without a call from SQLite for each match."""
+    return checksum(layout.encode(), b"%d %d" % (line_up, repetition), log)
 
 
 def _now() -> str:

@@ -5,7 +5,6 @@ import dataclasses
 import functools
 import itertools
 import os
-import platform
 import re
 import secrets
 from collections.abc import Callable, Iterable
@@ -27,8 +26,8 @@ from .progress import progress_bar
 from .results import Results, Setup
 from .running import not_entered, play_run
 from .schedule import LineUp, among_neighbours, round_robin
-from .software import versions
-from .store import Store, locked, output_folder
+from .software import environment
+from .store import FILE, Store, locked, output_folder
 from .workers.session import Session
 
 MOST_ENTRANTS = 2_000
@@ -120,7 +119,7 @@ class Tournament:
         with (
             Session.of(workers, scheduler) as session,
             locked(folder),
-            Store(folder, write=True) as store,
+            Store(folder, write=True, verify=folder / FILE not in session.folders) as store,
             progress_bar(progress) as advance,
         ):
             if self._has_secret_seed:
@@ -172,8 +171,7 @@ class Tournament:
             options=self.options.model_dump() | {"seed": plan.seed},
             entrants={each.name: _table(each, folder) for each in entrants},
             arms={each.name: each.arm_names(game) for each in self.entrants},
-            versions=versions("outbid", "mesa", "numba", "numpy")
-            | {"python": platform.python_version()},
+            versions=environment(),
             command=command,
             looks=looks,
             rotation=game.rotation(),

@@ -75,8 +75,14 @@ class Source(abc.ABC):
 
 
 def digest_of(files: Files) -> str:
-    hashes = sorted((path, hashlib.sha256(data).hexdigest()) for path, data in files.items())
+    """A hash of some files, in which Python source is the same with any system's line ends."""
+    hashes = sorted((path, _digest(path, data)) for path, data in files.items())
     return hashlib.sha256(repr(hashes).encode()).hexdigest()
+
+
+def _digest(path: str, data: bytes) -> str:
+    plain = data.replace(b"\r\n", b"\n") if path.endswith(".py") else data
+    return hashlib.sha256(plain).hexdigest()
 
 
 def unpack(files: Files, folder: Path) -> None:

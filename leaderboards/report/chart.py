@@ -5,9 +5,8 @@ import os
 import textwrap
 from pathlib import Path
 
-import vl_convert
-
 from ...core.errors import InputError
+from .converter import convert, to_svg
 from .specs import Spec, safe_title, shown
 from .styles import theme
 
@@ -39,7 +38,7 @@ class Chart:
         return whole | ({"title": title} if titled else {})
 
     def svg(self, width: int = 520, titled: bool = True) -> str:
-        return vl_convert.vegalite_to_svg(self.figure(width, titled), allowed_base_urls=[])
+        return to_svg(self.figure(width, titled))
 
     def save(self, path: str | os.PathLike[str], width: int = 520, titled: bool = True) -> Path:
         """Write a file in the format that its name ends in. A PNG has three pixels to the point.
@@ -56,7 +55,7 @@ class Chart:
         if kind == "svg":
             content = svg.encode()
         else:
-            content = vl_convert.svg_to_png(svg, 3) if kind == "png" else vl_convert.svg_to_pdf(svg)
+            content = convert("svg_to_png", svg, 3) if kind == "png" else convert("svg_to_pdf", svg)
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(content)

@@ -1,7 +1,6 @@
 """The report as one HTML file, and the leaderboard's table for a notebook."""
 
 import base64
-import contextlib
 import functools
 import gzip
 import json
@@ -10,9 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-import vl_convert
 
-from ...core.cache import cache_folder, save
 from ...tournament.schedule import label
 from .. import findings
 from ..board import Board
@@ -21,6 +18,7 @@ from .chart import Chart
 from .gallery import Gallery
 from .specs import numbers, shown
 from .styles import DISTINCT, theme
+from .vega import vega_script
 
 _ROOM = 30_000_000
 """For the line-ups' charts, in characters before compression."""
@@ -40,7 +38,7 @@ def page(board: Board) -> str:
         ranking={"rank_by": board.rank_by.name}
         | ({"without": board.without} if board.without else {}),
         data=base64.b64encode(gzip.compress(_data(gallery).encode(), 4, mtime=0)).decode(),
-        library=_library() if gallery.places else "",
+        library=vega_script() if gallery.places else "",
     )
 
 
@@ -107,14 +105,3 @@ def _setting(value: object) -> str:
     if value is None:
         return "not set"
     return shown(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), 500)
-
-
-@functools.cache
-def _library() -> str:
-    """Vega and Vega-Lite as one script. Bundling them takes a second, so it is done once."""
-    file = cache_folder() / f"vega-{vl_convert.__version__}.js"  # type: ignore[attr-defined]
-    with contextlib.suppress(OSError):
-        return file.read_text("utf-8")
-    script: str = vl_convert.javascript_bundle()  # type: ignore[call-arg]
-    save(file, script.encode())
-    return script

@@ -9,10 +9,10 @@ from ..agents import MetaStrategy, entrant, submissions
 from ..agents.match_link import CallTerms
 from ..agents.plugins.plugin import Plugin
 from ..agents.registry import AgentLike, installed_agents
+from ..core.machine import cores
 from ..scenarios import InputError
 from ..tournament.options import Options
 from ..tournament.workers.launchers import new_launcher
-from ..tournament.workers.local_workers import cores
 from ..tournament.workers.supervisor import Limits
 from .check_games import CheckGame, GameLike
 from .examination import Examination

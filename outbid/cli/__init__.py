@@ -5,8 +5,10 @@ Each command imports what it needs when it runs, so that `--help` and completion
 
 import atexit
 import gc
+import io
 import sqlite3
 import sys
+from typing import Annotated
 
 import typer
 
@@ -37,6 +39,24 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        import importlib.metadata
+
+        print("outbid", importlib.metadata.version("outbid"))
+        raise typer.Exit
+
+
+_VERSION = typer.Option("--version", help="Print the version.", callback=_print_version)
+
+
+@app.callback()
+def _before_any_command(version: Annotated[bool, _VERSION] = False) -> None:
+    pass
+
+
 app.command()(run.run)
 app.command()(report.report)
 app.command()(check.check)
@@ -61,6 +81,10 @@ def launch() -> None:
     # Imports make many lasting objects, which the collector would go over again and again.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # Windows would write redirected output in a code page that lacks most of our signs.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     main()
 
 
@@ -70,6 +94,8 @@ def main() -> None:
         app(prog_name="outbid")
     except (OSError, sqlite3.OperationalError) as error:
         _fail(str(error), 1)
+    except MemoryError as error:
+        _fail(f"the memory ran out. {error}", 1)
     except ValueError as error:
         from ..scenarios import InputError
 

@@ -36,7 +36,9 @@ def played(count: int) -> str:
 def present(study: "Study", out: Path, charts: Picture, count: int | None = None) -> None:
     import rich.console
 
-    study.write(out, charts)
-    rich.console.Console().print(study)
+    try:
+        study.write(out, charts)
+    finally:
+        rich.console.Console().print(study)
     news = "" if count is None else f"{played(count)} "
     print(f"{news}The files are in {out}", file=sys.stderr)

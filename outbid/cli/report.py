@@ -77,17 +77,21 @@ def report(
         home = Path("results/overall")
     is_aside = bool(board.without) and not out
     out = out or (home / _without(board.without) if is_aside else home)
-    files = board.write(out, bids) if isinstance(board, outbid.Leaderboard) else board.write(out)
-    if isinstance(board, outbid.Leaderboard):
-        pictures = Gallery(board).save(out / "charts", charts) if charts else []
-        # These would outlast the next board that is written to the folder around them.
-        around, extras = (home, files + pictures) if is_aside else (out, pictures)
-        if extras:
-            stale_files.keep_only(board.results, around, extras)
-    if form:
-        print(getattr(board, f"to_{form}")(), end="")
-    else:
-        rich.console.Console().print(board)
+    try:
+        files = (
+            board.write(out, bids) if isinstance(board, outbid.Leaderboard) else board.write(out)
+        )
+        if isinstance(board, outbid.Leaderboard):
+            pictures = Gallery(board).save(out / "charts", charts) if charts else []
+            # These would outlast the next board that is written to the folder around them.
+            around, extras = (home, files + pictures) if is_aside else (out, pictures)
+            if extras:
+                stale_files.keep_only(board.results, around, extras)
+    finally:
+        if form:
+            print(getattr(board, f"to_{form}")(), end="")
+        else:
+            rich.console.Console().print(board)
     print(f"The files are in {out}", file=sys.stderr)
     if board.ranked.empty:
         sys.exit("There is no leaderboard: too few entrants are left.")

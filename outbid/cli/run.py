@@ -90,8 +90,10 @@ def run(
             fresh=fresh,
         )
         board = outbid.Leaderboard(results, rank_by, all_views=all_views)
-        board.write(out)
-    rich.console.Console().print(board)
+        try:
+            board.write(out)
+        finally:
+            rich.console.Console().print(board)
     print(f"{played(results.played)} The results are in {out}", file=sys.stderr)
     # A forgotten option can replace a whole class's report, so say how to get it back.
     if last and (absent := len(last.setup.entrants.keys() - results.setup.entrants.keys())):

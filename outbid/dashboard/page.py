@@ -7,9 +7,9 @@ from typing import Any
 
 import solara
 import solara.lab
-import vl_convert
 
 from ..leaderboards.report import Chart
+from ..leaderboards.report.converter import to_svg
 from ..leaderboards.report.specs import shown
 from .viewer import Viewer, Viewers
 
@@ -104,6 +104,6 @@ def _picture(chart: Chart) -> Any:
         "width": 370,
         "autosize": {"type": "fit-x", "contains": "padding"},
     }
-    svg = vl_convert.vegalite_to_svg(figure, allowed_base_urls=[])
+    svg = to_svg(figure)
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
     return solara.v.Html(tag="img", attributes={"src": source, "alt": shown(chart.title)})

@@ -135,6 +135,10 @@ class DollarAuction(Scenario):
         # O'Neill comes first because its auctions are short.
         return CheckSetup(self, "auction", ("oneill", "random", "elp", "escalator"))
 
+    def match_bytes(self, seats: int, rounds: int, keeps_history: bool) -> tuple[int, str]:
+        moves = 0 if self.is_plain else 4 * (2 + seats)
+        return keeps_history * rounds * (10 + 2 * seats + moves), "rounds"
+
     def panel(self) -> dict[str, str]:
         return {"stake": "Stake"} | ({} if self.budgets else {"budget": "Budget"})
 

@@ -17,7 +17,7 @@ import numba.extending
 from numba.core import caching, compiler, errors, registry, serialize
 from numba.core.runtime import rtsys
 
-from ...core.cache import cache_folder, save
+from ...core.cache import cache_folder, load, save
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -101,12 +101,10 @@ class SourceCache(caching.NullCache):  # type: ignore[misc]
         return compiled_folder() / f"{self._name}-{key[:16]}"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            stored = pickle.loads(self._path(signature, context.codegen()).read_bytes())
-        except (OSError, EOFError, pickle.UnpicklingError):
+        if not (stored := load(self._path(signature, context.codegen()))):
             return None
         rtsys.initialize(context)
-        return compiler.CompileResult._rebuild(context, *stored)
+        return compiler.CompileResult._rebuild(context, *pickle.loads(stored))
 
     def save_overload(self, signature: Any, result: Any) -> None:
         save(self._path(signature, result.codegen), serialize.dumps(result._reduce()))

@@ -13,6 +13,7 @@ from ...core.errors import InputError
 from ...core.settings import Real, Share, Whole, relative
 from ..base import CheckSetup, Scenario
 from ..compiled import Ints
+from ..compiled.simd import LANES, padded
 from .arms import Detour, RouteArms
 from .events import Event, read_events
 from .facts import NetworkFacts, facts_of, toll_columns
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 
 MOST_DRIVERS = 10_000_000
 MOST_SEATS = 1_000
+_BYTES_AN_ARM = 56
+"""For each route of each driver: its regret now and at two earlier rounds, and its learning."""
 _DRIVERS_IN_CHECK = 100
 _ROUTE_RULES = ("diverse", "shortest", "equilibrium")
 _FILES = ("network", "demand", "route_set")
@@ -243,6 +246,11 @@ class Congestion(Scenario):
 
     def learners_per_seat(self) -> int:
         return int(self.drivers_per_seat().sum())
+
+    def match_bytes(self, seats: int, rounds: int, keeps_history: bool) -> tuple[int, str]:
+        drivers = self.seated(1).drivers_per_seat().astype(np.int64)
+        arms = drivers @ padded(np.diff(self._solved.routes.pair_bounds))
+        return int(_BYTES_AN_ARM * arms), "drivers" if self.routes <= LANES else "drivers or routes"
 
     def panel(self) -> dict[str, str]:
         return {"drivers": "Drivers (or blank for one a trip)"}

@@ -1,13 +1,12 @@
 """Solutions and route sets that took a while, kept for later runs."""
 
-import contextlib
 import hashlib
 import pickle
 import time
 from collections.abc import Callable
 from typing import TypeVar, cast
 
-from ...core.cache import cache_folder, save
+from ...core.cache import cache_folder, load, save
 from ..compiled.jit import compiled_folder
 from .network import Network
 
@@ -21,8 +20,8 @@ def kept(work: Callable[..., Value], network: Network, *settings: float) -> Valu
     key = repr((compiled_folder().name, work.__name__, network.digest, settings))
     # Not beside the compiled code, which submissions may read.
     path = cache_folder() / "solutions" / hashlib.sha256(key.encode()).hexdigest()
-    with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
-        return cast(Value, pickle.loads(path.read_bytes()))
+    if stored := load(path):
+        return cast(Value, pickle.loads(stored))
     start = time.monotonic()
     value = work(network, *settings)
     if time.monotonic() - start >= _LEAST_SECONDS:

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 COUNTING = """
 import sys
@@ -26,11 +27,15 @@ def run(folder, cache, *arguments):
     return board, int(steps)
 
 
-def test_only_the_first_of_three_processes_compiles(tmp_path):
-    runs = [run(tmp_path, tmp_path / "cache", "--out", out) for out in "abc"]
-    board, steps = runs[0]
+def test_a_process_compiles_only_what_the_cache_lacks_or_has_damaged(tmp_path):
+    board, steps = run(tmp_path, tmp_path / "cache", "--out", "a")
     assert steps > 0
-    assert runs[1:] == [(board, 0)] * 2
+    for file in filter(Path.is_file, (tmp_path / "cache").rglob("*")):
+        data = file.read_bytes()
+        file.write_bytes(data[:2_048] + bytes(1_024) + data[3_072:])
+    healed = run(tmp_path, tmp_path / "cache", "--out", "b")
+    assert (healed[0], healed[1] > 0) == (board, True)
+    assert run(tmp_path, tmp_path / "cache", "--out", "c") == (board, 0)
 
 
 def test_a_cache_that_cannot_be_written_does_not_stop_a_run(tmp_path):

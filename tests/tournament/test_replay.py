@@ -47,6 +47,25 @@ def test_a_network_match_is_replayed_until_its_file_changes(tmp_path):
         outbid.replay(results, "exp3", "random")
 
 
+def test_built_ins_that_play_differently_are_put_down_to_the_machine(tmp_path, monkeypatch):
+    _, results = run(tmp_path, ["elp", "random"])
+    monkeypatch.setattr("outbid.tournament.replaying.has_payoffs", lambda *_: False)
+    with pytest.raises(outbid.InputError, match="another kind of processor"):
+        outbid.replay(results, "elp", "random")
+    results.setup.versions["platform"] = "darwin arm64"
+    with pytest.raises(outbid.InputError, match="played with platform darwin arm64, not"):
+        outbid.replay(results, "elp", "random")
+
+
+def test_other_line_ends_are_the_same_code(tmp_path):
+    files = write(tmp_path, mine="import rule\nbid = rule.bid\n", rule=GAMBLER)
+    run(tmp_path / "out", [files[0], "elp"], record=False)
+    for file in files:
+        file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    _, results = run(tmp_path / "out", [files[0], "elp"], record=False)
+    assert results.played == 0
+
+
 def test_a_match_that_the_seed_does_not_fix_is_refused(tmp_path):
     def bid(view):
         return None if view.theirs else 1 + (tmp_path / "later").exists()

@@ -107,6 +107,27 @@ def test_without_forks_submissions_must_be_trusted_and_then_play(tmp_path, monke
     assert results.faults["kind"].tolist() == ["illegal"]
 
 
+def test_without_forks_each_trusted_submission_keeps_one_process(tmp_path, monkeypatch):
+    spawner = lambda: launchers.Spawner(Path(tempfile.mkdtemp(dir=tmp_path)))  # noqa: E731
+    monkeypatch.setattr("outbid.tournament.workers.local_workers.new_launcher", spawner)
+    (signed := tmp_path / "signed").mkdir()
+    text = f"""
+        import os, pathlib
+        pathlib.Path({str(signed)!r}, f"{{__name__}} {{os.getpid()}}").touch()
+        calls = []
+        def bid(view):
+            calls.append(1)
+            return None if view.theirs else len(calls)
+    """
+    write(tmp_path / "class", ann=text, bo=text, cy=text)
+    options = {"rounds": 1, "repetitions": 3, "trust_submissions": True}
+    entrants = outbid.submissions(tmp_path / "class")
+    results = outbid.Tournament(DollarAuction(), entrants, **options).run(workers=1)
+    names, processes = zip(*(each.name.split() for each in signed.iterdir()), strict=True)
+    assert (sorted(names), len(set(processes))) == (["ann", "bo", "cy"], 3)
+    assert set(results.payoffs["payoff"]) == {0, 19}  # Its module begins anew in each match.
+
+
 def test_a_class_gets_a_secret_seed_that_its_folder_keeps_and_its_report_hides(tmp_path):
     write(tmp_path / "class", ann=GAMBLER)
 

@@ -6,7 +6,6 @@ threads drives a supervised process, just as a thread on this machine does.
 
 import concurrent.futures
 import contextlib
-import importlib.metadata
 import pickle
 import threading
 import uuid
@@ -17,6 +16,7 @@ from ...agents import FaultError
 from ...core.errors import needs_extra
 from ...scenarios import InputError
 from ..jobs import Job, Plan
+from ..software import deciding_play, differences
 from .executors import Batch, PickledPlan, Worker
 from .pool import Pool
 
@@ -67,11 +67,11 @@ def _threads(client: Any) -> int:
         client.wait_for_workers(1, timeout=60)
     except TimeoutError:
         raise InputError("the Dask cluster has no workers") from None
-    version = importlib.metadata.version("outbid")
-    versions = client.run(importlib.metadata.version, "outbid", on_error="return")
-    for worker, theirs in versions.items():
-        if theirs != version:
-            raise InputError(f"install Outbid {version} on the Dask worker {worker}")
+    for worker, theirs in client.run(deciding_play, on_error="return").items():
+        if not isinstance(theirs, dict):
+            raise InputError(f"install this version of Outbid on the Dask worker {worker}")
+        if changes := differences(theirs, deciding_play()):
+            raise InputError(f"the Dask worker {worker} has {changes}; install the same as here")
     return sum(client.nthreads().values())
 
 

@@ -14,7 +14,7 @@ from ...agents.plugins.submission_source import Submission
 from ..inputs import Inputs
 from ..jobs import Job, Outcome, Plan
 from ..schedule import LineUp, label
-from ..software import source_digest
+from ..software import deciding_play
 from . import preload, referee
 from .child import Context
 from .launchers import Launcher, new_launcher
@@ -74,7 +74,7 @@ class PickledPlan:
         self.pickled, self.generation, self.source = (
             pickling.dumps(plan),
             generation,
-            source_digest(),
+            deciding_play(),
         )
         self.limits = Limits(plan.move_timeout, plan.memory_limit) if plugins else None
         self.groups = {key: group_of(each) for key, each in plugins.items()}

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 import weakref
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -25,9 +26,12 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 NUMBER = 8
 """Bytes in which the fork server reports an exit status."""
 
+_REMOVALS = 30
 _START_UP = {"HOME", "LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH", "LD_PRELOAD", "TZ"}
 _START_UP |= {"PYTHONHOME", "PYTHONUTF8", *ONE_THREAD}
 """The only variables that the fork server gets, beside numba's. A submission has its memory."""
+_PYTHON: str = vars(sys)["_base_executable" if sys.platform == "win32" else "executable"]
+"""In a venv on Windows, `sys.executable` only starts the real Python, which has another id."""
 _BOOT = (
     "import gc, sys; sys.path[:], sys.argv[1:], own = sys.argv[3:], [], sys.argv[1:3]; "
     "gc.disable(); from outbid.tournament.workers.{} import main; "
@@ -35,7 +39,8 @@ _BOOT = (
 )
 """Imports leave little garbage, and looking for it among them takes a sixth of their time."""
 _JANITOR = """
-import os, shutil, sys
+import os, shutil, signal, sys
+signal.signal(signal.SIGINT, signal.SIG_IGN)
 sys.stdin.read()
 try:
     getattr(os, "killpg", os.kill)(int(sys.argv[1]), 9)
@@ -72,13 +77,19 @@ class Launcher(abc.ABC):
     """Starts processes, each with a folder within its own. Any thread may use it."""
 
     folder: Path
+    is_quick = True
+    """Whether a fresh process for every match costs little."""
 
     @abc.abstractmethod
     def start(self, preload: Sequence[str] = ()) -> Process:
         """`preload` names what is worth loading once for all processes. See `preload.py`."""
 
     def close(self) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
+        for _ in range(_REMOVALS):  # Windows keeps a file until the last process lets go of it.
+            shutil.rmtree(self.folder, ignore_errors=True)
+            if sys.platform != "win32" or not self.folder.exists():
+                return
+            time.sleep(0.1)
 
     def __enter__(self) -> Self:
         return self
@@ -95,9 +106,11 @@ def new_launcher() -> Launcher:
 
 def _python(module: str, *arguments: object, env: dict[str, str], **options: Any) -> Any:
     path = [os.path.abspath(each) for each in sys.path]  # noqa: PTH100
-    command = [sys.executable, "-P", "-c", _BOOT.format(module), *map(str, arguments), *path]
+    command = [_PYTHON, "-P", "-c", _BOOT.format(module), *map(str, arguments), *path]
     # One hash seed gives an agent's sets one order, in every process.
     fixed = {"PYTHONHASHSEED": "0", "OUTBID_CACHE": str(cache_folder().absolute())}
+    if sys.executable != _PYTHON:
+        fixed["__PYVENV_LAUNCHER__"] = sys.executable
     return subprocess.Popen(
         command, env=ONE_THREAD | env | fixed, start_new_session=True, **options
     )
@@ -178,11 +191,19 @@ class _Forked(Process):
 class Spawner(Launcher):
     """Starts Python anew for each process, which takes a second."""
 
+    is_quick = False
+
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.folder, self._started = folder, weakref.WeakSet[Process]()
 
     def start(self, preload: Sequence[str] = ()) -> Process:
-        return _Spawned(self.folder)
+        self._started.add(process := _Spawned(self.folder))
+        return process
+
+    def close(self) -> None:
+        for process in list(self._started):
+            process.close()
+        super().close()
 
 
 class _Spawned(Process):
@@ -196,7 +217,7 @@ class _Spawned(Process):
             os.close(requests)
             os.close(replies)
         self._janitor = subprocess.Popen(
-            [sys.executable, "-IS", "-c", _JANITOR, str(self._process.pid), parent],
+            [_PYTHON, "-IS", "-c", _JANITOR, str(self._process.pid), parent],
             stdin=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             start_new_session=True,

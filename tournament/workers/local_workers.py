@@ -1,10 +1,11 @@
 """This machine's workers, kept from one plan to the next, since each takes a second to start."""
 
 import functools
-import os
 
+from ...core import machine
 from ...scenarios import InputError
 from ..jobs import Plan
+from ..memory import workers_that_fit
 from .executors import Executor, InProcess, PickledPlan, Worker
 from .launchers import Launcher, new_launcher
 from .pool import Pool
@@ -15,18 +16,14 @@ _WORKERS_A_LAUNCHER = 8
 """One fork server could not keep up with more, where each match needs fresh processes."""
 
 
-def cores() -> int:
-    """How many this process may use."""
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
-
-
 class LocalWorkers:
-    """Up to `workers` executors, by default one for each core. None starts before it is needed."""
+    """Up to `workers` executors, which start when they are needed.
+
+    The default is one for each core, or as many as the memory holds.
+    """
 
     def __init__(self, workers: int | None = None) -> None:
-        workers = cores() if workers is None else workers
-        if not 1 <= workers <= MOST_WORKERS:
+        if workers is not None and not 1 <= workers <= MOST_WORKERS:
             raise InputError(f"workers must be from 1 to {MOST_WORKERS:,}, not {workers}")
         self._size = workers
         self._kind: tuple[bool, bool, int] | None = None
@@ -38,7 +35,9 @@ class LocalWorkers:
         """The pool, which plays this plan from now on."""
         self._plan = plan
         self._pickled = functools.cache(lambda: PickledPlan(plan, generation))
-        size = self._size if plan.is_built_in else plan.concurrency or self._size
+        fitting = workers_that_fit(plan)
+        size = self._size or min(machine.cores(), fitting, MOST_WORKERS)
+        size = size if plan.is_built_in else plan.concurrency or size
         if (kind := (plan.is_built_in, plan.needs_sandbox, size)) != self._kind:
             self.close()
             self._pool, self._kind = Pool([self._add] * size), kind

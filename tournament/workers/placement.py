@@ -2,7 +2,8 @@
 
 A referee's process only ever holds agents of one group, and compiled ones. Any other trusted agent
 gets a process that lasts while it has matches there. An isolated one gets a fresh process for each
-match, which for a submission is sandboxed.
+match, which for a submission is sandboxed. Where Python must start anew for each process, a trusted
+submission keeps its own.
 """
 
 import collections
@@ -12,6 +13,8 @@ import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+
+import psutil
 
 from ...agents import FaultError, MetaStrategy
 from ...agents.plugins.plugin import Plugin
@@ -27,6 +30,7 @@ from .protocol import Trust
 from .recorder import Recorder
 from .remote_agent import Connection, RemoteAgent
 
+_MOST_IDLE = 64
 _LOST = {Input("unknown", "its process was lost before it said what it had read"): ""}
 
 
@@ -72,7 +76,7 @@ class Placement:
         self._local: dict[str, Plugin] = {}
         self._remote: dict[str, Inputs] = collections.defaultdict(dict)
         self._idle: dict[tuple[str, str], Connection] = {}
-        """The trusted agents' processes from the last match, by their names and code."""
+        """The trusted agents' processes from earlier matches, by their names and code."""
 
     def take_inputs(self) -> dict[str, Inputs]:
         """What has been read by each trusted agent that has played since the last call."""
@@ -103,9 +107,19 @@ class Placement:
                 name=each.name, resolver=functools.partial(resolver, each)
             )
         self._recorder.begin_match(local)
-        for key in [key for key in self._idle if key[0] not in {each.name for each in line_up}]:
-            self._idle.pop(key).process.close()
+        for key in [key for key in self._idle if key[0] not in {each.name for each in line_up}][
+            ::-1
+        ]:
+            if not self._may_keep_idle():
+                self._idle.pop(key).process.close()
         return placed
+
+    def _may_keep_idle(self) -> bool:
+        """Where processes are slow to start, they wait for their next match while there is room."""
+        if child.launcher.is_quick or len(self._idle) > _MOST_IDLE:
+            return False
+        memory = psutil.virtual_memory()
+        return memory.available > memory.total / 4
 
     def _here(
         self, plugin: Plugin, game: Scenario, seat: int, seed: int, undo: contextlib.ExitStack
@@ -125,7 +139,7 @@ class Placement:
     def _trusted(
         self, plugin: Plugin, game: Scenario, seat: int, seed: int, undo: contextlib.ExitStack
     ) -> MetaStrategy:
-        connection = None if plugin.isolated else self._idle.pop(_key(plugin), None)
+        connection = None if _needs_fresh(plugin) else self._idle.pop(_key(plugin), None)
         connection = connection or Connection(plugin.name, agent_process.serve_trusted, self._trust)
         _supervise(connection, seat, undo)
         undo.callback(self._end_match, connection, plugin, seat)
@@ -139,9 +153,15 @@ class Placement:
                     known |= merged(known, pickle.loads(connection.ask(b"")))
             except FaultError:
                 known |= _LOST
-        keep = connection.is_sound and not plugin.isolated
+        keep = connection.is_sound and not _needs_fresh(plugin)
         if not keep or self._idle.setdefault(_key(plugin), connection) is not connection:
             connection.process.close()
+
+
+def _needs_fresh(plugin: Plugin) -> bool:
+    """Whether a trusted agent must have a new process for each match."""
+    is_submission = isinstance(plugin.source, Submission)
+    return plugin.isolated and (child.launcher.is_quick or not is_submission)
 
 
 def _key(plugin: Plugin) -> tuple[str, str]:

@@ -7,14 +7,16 @@ from pathlib import Path
 
 from ...agents import FaultError, RunStoppedError
 from ...scenarios import InputError
-from ..software import source_digest
+from ..software import deciding_play
 from . import child
 from .channel import Channel
 from .placement import Placement
 from .protocol import Trust
 
 
-def serve(channel: Channel, heartbeat: Path, context: child.Context, source: str) -> None:
+def serve(
+    channel: Channel, heartbeat: Path, context: child.Context, source: dict[str, str]
+) -> None:
     """Answer each `(plan, function, arguments)` with `function(plan, *arguments)`, and with what
     its agents read. The plan is pickled, and None if it is the last one again."""
     context.apply()
@@ -24,7 +26,7 @@ def serve(channel: Channel, heartbeat: Path, context: child.Context, source: str
     while True:
         request = channel.receive()
         try:
-            if source != source_digest():
+            if source != deciding_play():
                 raise InputError(
                     "a worker's copy of Outbid differs from the one that this program has loaded. "
                     "After editing Outbid, start Python again; on a cluster, install the same one"

@@ -46,6 +46,22 @@ def cluster(tmp_path_factory):
     wait_until(lambda: not processes(folder))
 
 
+def test_a_worker_with_other_source_is_refused(cluster):
+    def edit(digest):
+        from outbid.tournament import software
+
+        vars(software).setdefault("real_digest", software.source_digest)
+        software.source_digest = (lambda: digest) if digest else software.real_digest
+
+    client = cluster[0]
+    client.run(edit, "0123abcd")
+    try:
+        with pytest.raises(outbid.InputError, match="has Outbid's source 0123abcd, not"):
+            outbid.load("bandits", rounds=5).run(scheduler=client)
+    finally:
+        client.run(edit, None)
+
+
 def test_one_worker_two_workers_and_dask_write_the_same_files(cluster, tmp_path):
     client, _, folder = cluster
     write(
