@@ -5,7 +5,7 @@ PUBLISHED := dollar-auction arena bandits malicious-duel grid grid-malicious
 CORE := tests/agents/test_contract.py tests/cli/test_run.py tests/scenarios/compiled \
 	$(addprefix tests/tournament/test_,match.py mesa.py own_agents.py scheduler.py submissions.py)
 
-.PHONY: run test test-core lint benchmark leaderboards
+.PHONY: run test test-core test-lowest lint benchmark leaderboards
 
 run: $(VENV)/.installed
 	$(BIN)/outbid run
@@ -15,7 +15,13 @@ test: $(VENV)/.installed-test
 
 # The engine and Mesa, without the heavy extras: for trying other versions of Python.
 test-core: $(VENV)/.installed-core
-	$(BIN)/pytest $(CORE) $(ARGS)
+	$(BIN)/pytest -n auto $(CORE) $(ARGS)
+
+# The same, with each dependency at the lowest version that pyproject.toml declares.
+test-lowest:
+	mkdir -p build
+	sed -n '/^dependencies/,/^]/s/^ *"\([a-z0-9-]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml > build/lowest.txt
+	$(MAKE) test-core VENV=.venv-lowest PIP_OPTIONS="--constraint build/lowest.txt"
 
 lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check .
@@ -42,5 +48,5 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 	touch $@
 
 $(VENV)/.installed-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	$(BIN)/python -m pip install --quiet $(PIP_OPTIONS) --editable ".[$*]"
 	touch $@

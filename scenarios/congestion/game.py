@@ -32,8 +32,8 @@ if TYPE_CHECKING:
 
 MOST_DRIVERS = 10_000_000
 MOST_SEATS = 1_000
-_BYTES_AN_ARM = 56
-"""For each route of each driver: its regret now and at two earlier rounds, and its learning."""
+_BYTES_AN_ARM = {"bandit": 75, "full": 75, "links": 190}
+"""For each route of each driver, as measured with `elp`, which keeps the most."""
 _DRIVERS_IN_CHECK = 100
 _ROUTE_RULES = ("diverse", "shortest", "equilibrium")
 _FILES = ("network", "demand", "route_set")
@@ -250,7 +250,9 @@ class Congestion(Scenario):
     def match_bytes(self, seats: int, rounds: int, keeps_history: bool) -> tuple[int, str]:
         drivers = self.seated(1).drivers_per_seat().astype(np.int64)
         arms = drivers @ padded(np.diff(self._solved.routes.pair_bounds))
-        return int(_BYTES_AN_ARM * arms), "drivers" if self.routes <= LANES else "drivers or routes"
+        return int(_BYTES_AN_ARM[self.feedback] * arms), "drivers" + " or routes" * (
+            self.routes > LANES
+        )
 
     def panel(self) -> dict[str, str]:
         return {"drivers": "Drivers (or blank for one a trip)"}

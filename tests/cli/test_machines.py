@@ -22,7 +22,7 @@ def test_the_version_is_printed(command):
     assert command("--version").out == f"outbid {importlib.metadata.version('outbid')}\n"
 
 
-@pytest.mark.parametrize("arguments", [("run", *SHORT), ("list",), ("solve", "dollar-auction")])
+@pytest.mark.parametrize("arguments", [("run", *SHORT), ("list",), ("solve", "braess")])
 def test_redirected_output_is_utf_8_under_any_code_page(tmp_path, monkeypatch, arguments):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     process = start(tmp_path, *arguments, encoding="utf-8")
