@@ -51,8 +51,9 @@ def test_a_match_with_a_flipped_bit_is_named_and_alone_is_played_again(tmp_path,
     (tmp_path / FILE).write_bytes(sound[0])
     with contextlib.closing(sqlite3.connect(tmp_path / FILE)) as database:
         query = "SELECT log FROM matches WHERE lineup = 1 AND repetition = 2"
-        at = sound[0].index(database.execute(query).fetchone()[0][:300])
-    (tmp_path / FILE).write_bytes(damaged := flipped(sound[0], at + 6))
+        log = database.execute(query).fetchone()[0][:300]
+    # A page's free space may hold an old copy of it too.
+    (tmp_path / FILE).write_bytes(damaged := sound[0].replace(log, flipped(log, 6)))
     with pytest.raises(outbid.InputError, match=r"the match \S+ vs \S+, repetition 2, is damaged"):
         figures(outbid.Results(tmp_path))
     assert survives(tmp_path, damaged, sound[1]) == 1

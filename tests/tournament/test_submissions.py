@@ -1,3 +1,4 @@
+import sys
 import tempfile
 from pathlib import Path
 
@@ -52,6 +53,7 @@ def bid(view):
 def route(view):
     return int(sum(trip.cost for trip in view.history) + len(view.costs)) % view.routes
 """
+needs_sandbox = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
 NEVER = outbid.entrant("fixed", strategy="never")
 
 
@@ -64,6 +66,7 @@ def run(entrants, game=None, rounds=5):
     return results.payoffs
 
 
+@needs_sandbox
 def test_a_submission_finds_neither_referee_nor_opponent_and_keeps_nothing(tmp_path):
     files = write(
         tmp_path,
@@ -82,6 +85,7 @@ def test_a_submission_finds_neither_referee_nor_opponent_and_keeps_nothing(tmp_p
 
 
 @pytest.mark.parametrize("game", [DollarAuction(), Congestion(network="braess", drivers=10)])
+@needs_sandbox
 def test_isolation_changes_no_result(tmp_path, game):
     files = write(tmp_path, learner=LEARNER, historian=HISTORIAN)
     apart = run([*outbid.submissions(tmp_path), "exp3"], game, rounds=40)
@@ -128,6 +132,7 @@ def test_without_forks_each_trusted_submission_keeps_one_process(tmp_path, monke
     assert set(results.payoffs["payoff"]) == {0, 19}  # Its module begins anew in each match.
 
 
+@needs_sandbox
 def test_a_class_gets_a_secret_seed_that_its_folder_keeps_and_its_report_hides(tmp_path):
     write(tmp_path / "class", ann=GAMBLER)
 
