@@ -49,19 +49,18 @@ def Page() -> None:  # noqa: N802
 
         return then_draw
 
-    def go_on() -> None:
-        """It holds the match that was drawn, so it can never step the one that Reset starts."""
-        if is_working:
-            act(match.work.join)()
-        elif viewer.is_playing and match.running:
+    def go_on(drawn: int) -> None:
+        if drawn == drawing and is_working:
+            act(lambda: match.work.join(match.step_wait))()
+        elif drawn == drawing and is_playing:
             act(match.step)()
 
     is_working = match.work.is_alive()
-    solara.use_thread(go_on, [drawing], intrusive_cancel=False)
     is_playing = viewer.is_playing and match.running
     solara.Title("Outbid live")
     solara.Style(_STYLE)
     with solara.Div(classes=["live"]):
+        Receipt(drawing=drawing, event_drawn=go_on)
         Fields(viewer)
         with solara.Div(classes=["controls"]):
             solara.Button("Reset", act(viewer.reset), color="primary")
@@ -78,6 +77,12 @@ def Page() -> None:  # noqa: N802
             solara.Text(shown(match.status), classes=["status"])
         solara.Div([solara.Text(shown(each)) for each in match.figures()], classes=["figures"])
         solara.Div([_picture(each) for each in match.charts()], classes=["charts"])
+
+
+@solara.component_vue("receipt.vue")  # type: ignore[untyped-decorator]
+def Receipt(drawing: int, event_drawn: Callable[[int], None]) -> None:  # noqa: N802
+    """The browser's word that it has a drawing. Play goes on only then, so steps and clicks
+    take turns in one queue, and neither can keep the other out."""
 
 
 @solara.component  # type: ignore[untyped-decorator]

@@ -286,6 +286,6 @@ def test_an_edit_to_outbid_plays_again_what_runs_that_file(tmp_path, monkeypatch
 
 
 def test_a_worker_with_other_source_is_refused(monkeypatch):
-    monkeypatch.setattr("outbid.tournament.workers.executors.source_digest", lambda: "earlier")
+    monkeypatch.setattr("outbid.tournament.workers.executors.deciding_play", dict)
     with pytest.raises(outbid.InputError, match="start Python again"):
         run([lambda view: 1], None)

@@ -1,0 +1,13 @@
+<template><span /></template>
+<script>
+module.exports = {
+  mounted() {
+    this.drawn(this.drawing);
+  },
+  watch: {
+    drawing(count) {
+      this.drawn(count);
+    },
+  },
+};
+</script>
