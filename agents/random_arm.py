@@ -18,4 +18,5 @@ class Random(Chooser):
     name: Name = "random"
 
     def learners(self, seat: Seat) -> RandomState:
+        seat.fleet.due = seat.fleet.rounds  # It never needs to hear anything.
         return RandomState.of(seat)

@@ -19,9 +19,9 @@ class Posteriors(Means):
     def choose(self) -> int:
         best, highest = 0, -math.inf
         for arm in range(self.arms):
-            variance = 1 / (self.counts[arm] + 1)
-            sample = (self.rewards[arm] + 0.5) * variance
-            sample += self.spread * math.sqrt(variance) * self.stream.normal()
+            count = self.counts[arm] + 1
+            luck = self.spread * math.sqrt(count) * self.stream.normal()
+            sample = (self.rewards[arm] + 0.5 + luck) / count
             best = arm if sample > highest else best
             highest = max(sample, highest)
         return best

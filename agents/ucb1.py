@@ -36,7 +36,7 @@ class Bounds(Means):
         best, highest = 0, -math.inf
         for arm in range(self.arms):
             if self.counts[arm] > 0:
-                bound = self.rewards[arm] / self.counts[arm] + math.sqrt(width / self.counts[arm])
+                bound = (self.rewards[arm] + math.sqrt(width * self.counts[arm])) / self.counts[arm]
             else:  # New arms come in a random order, or all drivers would try the same one.
                 bound = 1e9 + self.stream.uniform()
             best = arm if bound > highest else best

@@ -64,11 +64,11 @@ def compare() -> Iterator[Comparison | str]:
         print("Drivers: skipped. Set OUTBID_TNTP to the folder of the TNTP networks.")
         return
     # Imported here, so that Axelrod does not count in the memory of the new processes.
-    from .round_robin import _theirs
+    from .round_robin import axelrod_rounds
 
     plain = _plain.stepping(_plain.Traffic(_game(DRIVERS)), 20, DRIVERS)
     jobs = (functools.partial(_decisions, name) for name in registry.DRIVERS)
-    theirs, base, *ours = rates(_theirs, plain, *jobs, trials=1)
+    theirs, base, *ours = rates(axelrod_rounds, plain, *jobs, trials=1)
     peer, speeds = (
         f"Axelrod {importlib.metadata.version('axelrod')}",
         dict(zip(registry.DRIVERS, ours, strict=True)),

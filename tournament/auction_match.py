@@ -25,15 +25,15 @@ from ..scenarios.auction.play.outcome_table import (
 from ..scenarios.auction.play.side_information import SideInformation
 from ..scenarios.auction.play.transcript import Transcript
 from ..scenarios.auction.recording import Scribe, narration
-from ..scenarios.auction.tree import BidTree
 from ..scenarios.compiled import Floats, Stream
-from ..scenarios.compiled.heartbeat import Heartbeat
+from ..scenarios.compiled.heartbeat import HEARTBEAT
 from ..scenarios.compiled.snapshots import Snapshot
 from ..scenarios.fleet import Fleet, OracleFeedback, Outcomes
 from .match import Match, Reseat
 from .match_log import MatchLog, MoveRecord, as_details
 
 _MOST_BACKED_UP = 8_000_000
+_FIRST_SAMPLED, _SAMPLED_EVERY = 3, 25
 
 
 class AuctionMatch(Match, plays=DollarAuction):
@@ -55,7 +55,6 @@ class AuctionMatch(Match, plays=DollarAuction):
             own.arm_set(each.arm_choice(own))
             for own, each in zip(self._games, line_up, strict=True)
         ]
-        cache = AuctionCache.blank(self.rounds if game.is_plain else 0)
         # Whoever may be told of other arms sits down last, when it is known if its rival has any.
         full = game.feedback == "full"
         order = sorted(
@@ -65,6 +64,11 @@ class AuctionMatch(Match, plays=DollarAuction):
         self.players.sort(key=lambda player: player.position)
         if order != sorted(order):
             self.agents.sort("position", ascending=True, inplace=True)
+        # If nobody takes notes, no result depends on what is cached, so a rematch can keep it.
+        self._keeps_cache = self._all_have_arms() and not any(
+            known[each.position].needs_notes(each.hooks) for each in self.players
+        )
+        cache = AuctionCache.blank(self.rounds * game.is_plain * (4 if self._keeps_cache else 1))
         self._bidders = [self._bidder(p, known[p.position], cache.cases) for p in self.players]
         auction = game.auction_state(seating, self.repetition)
         kept = self.is_recorded, self.is_recorded and bool(game.funds)
@@ -111,7 +115,8 @@ class AuctionMatch(Match, plays=DollarAuction):
         if full or player.fleet.oracle.chance:
             known.finals = endings(self._arm_sets[1 - seat], self._arm_sets[seat])
         account, marks = cast(Account, player.state), len(self.checkpoints)
-        return Bidder.of(self.game, agent.spite, player.hooks, account, known, marks, cases)
+        traces = agent.side_information == "trace"
+        return Bidder.of(self.game, agent.spite, player.hooks, account, known, marks, cases, traces)
 
     def _seed_chance(self, referee: int, seeds: list[int]) -> None:
         self._series.seed = self._series.coin.state = referee
@@ -123,13 +128,19 @@ class AuctionMatch(Match, plays=DollarAuction):
         # whatever its seed. That is not known of a plug-in or of a subclass.
         if len(self._last_bids) or type(self) is not AuctionMatch or self.game.rotation() > 1:
             return None
+        tables = [each.cases for each in self._bidders] * self._keeps_cache
+        lasting: list[object] = [HEARTBEAT, *(each.tree for each in self._bidders)]
+        lasting += [self._series.cache] * self._keeps_cache + [each.results for each in tables]
         try:
-            saved = Snapshot(self._series, (BidTree, Heartbeat), _MOST_BACKED_UP)
+            saved = Snapshot(self._series, lasting, _MOST_BACKED_UP)
         except OverflowError:
             return None
 
         def reseat(referee: int, seeds: list[int]) -> None:
+            kept = self._bidders[0].cases.kept
             saved.restore()
+            for table in tables:
+                table.kept = kept
             self._seed_chance(referee, seeds)
             for player, seed in zip(self.players, seeds, strict=True):
                 player.fleet.stream.state = seed
@@ -206,9 +217,17 @@ class AuctionMatch(Match, plays=DollarAuction):
         return model | {"moves": _moves}, agent | own
 
     def log(self) -> MatchLog:
+        return self._log(samples_gap=True)
+
+    def full_log(self) -> MatchLog:
+        """A sampled gap takes longer than the play, so only some repetitions have one."""
+        turn = self.repetition // self.game.rotation()
+        return self._completed(self._log(turn < _FIRST_SAMPLED or turn % _SAMPLED_EVERY == 0))
+
+    def _log(self, samples_gap: bool) -> MatchLog:
         logged, bidders = self.logged, self._bidders
         rounds = np.minimum(self.checkpoints[:logged], self.round)
-        payoff, utility, regret, gain, exploit = self._assessor.measures(rounds)
+        payoff, utility, regret, gain, exploit = self._assessor.measures(rounds, samples_gap)
         shares = np.array([bidder.cases.tally[:PLAYS] for bidder in bidders]).T / self.round
         estimated = self._assessor.is_sampled or any(each.hooks.on_bid for each in self.players)
         sampled = [0, logged // 2, logged - 1]

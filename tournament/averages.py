@@ -49,8 +49,11 @@ def averages(
     for (axis, labels), along in zip(({"place": None} | axes).items(), seen.nonzero(), strict=True):
         columns[axis] = along if labels is None else labels[along]
     for name in list(sums):
-        mean, error = _mean_and_error(*(_padded(each, seen.shape)[seen] for each in sums.pop(name)))
+        count, *totals = (_padded(each, seen.shape)[seen] for each in sums.pop(name))
+        mean, error = _mean_and_error(count, *totals)
         columns |= {name: mean > 0} if name in flags else {name: mean, f"{name}_error": error}
+        if name == "nash_gap":  # A sampled gap is measured in only some of the matches.
+            columns["nash_gap_matches"] = count
     return pd.DataFrame(columns, copy=False)
 
 

@@ -153,7 +153,10 @@ class Curves:
         mean = means[counts].mean(axis=0)
         mean[abs(mean) < 1e-11] = 0  # On a log axis, rounding would look like a result.
         # Satterthwaite's degrees of freedom, taking every line-up to have the fewest repetitions.
-        spare = max(min(self._results.stored(each).repetitions for each in line_ups) - 1, 1)
+        fewest = min(self._results.stored(each).repetitions for each in line_ups)
+        if measure == "nash_gap":
+            fewest = table.get("nash_gap_matches", keys)[counts, 0].min()
+        spare = max(fewest - 1, 1)
         variance, spread = ((errors[counts] ** power).sum(axis=0) for power in (2, 4))
         freedom = spare * (variance**2 / np.where(spread > 0, spread, 1)).clip(min=1)
         margin = special.stdtrit(freedom, 0.975) * np.sqrt(variance) / counts.sum()

@@ -147,6 +147,11 @@ class DollarAuction(Scenario):
         """Whether two bidders' strategies, and who starts, are all that decides an auction."""
         return self.bidders == 2 and not self.noise and not self.funds
 
+    @property
+    def leaves_tree(self) -> bool:
+        """Whether an arm may be asked where it would not have led: after a slip, or a pass."""
+        return bool(self.noise) or (self.reentry and self.bidders > 2)
+
     def has_oracle(self) -> bool:
         return self.is_plain
 

@@ -30,7 +30,7 @@ class ArmPlayer(Record):
     """Its last bid."""
     out: bool = False
     leaves_tree: bool = False
-    """Whether it may be asked where its arm would not have led: after a slip, or after a pass."""
+    """Whether it looks each answer up, which works at any state, and keeps no node."""
     noise: float = 0.0
     stream: Stream = _NO_STREAM
 

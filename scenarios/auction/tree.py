@@ -12,14 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.errors import InputError
-from ..compiled import Bits2, Flags, Ints, Longs, Record, Shorts, inline
+from ..compiled import Bits2, Flags, Ints, Longs, Record, Shorts, Shorts3, inline
 from ..compiled.vectors import Bits, bit_rows, has
 from .strategies import ANY, decode
 
 ROOT, DEFERRED = 0, 1
 """The node of all the arms, and the node of those that defer when they start."""
 
-_MOST_STATES = 100_000_000
+_MOST_STATES, _MOST_ANSWERS = 100_000_000, 500_000
+_ANY_X, _SEVERAL = -1, -2
 
 
 class BidTree(Record):
@@ -45,6 +46,9 @@ class BidTree(Record):
     move_bounds: Ints
     makers: Bits2
     """The arms that make each move, for play that leaves the tree."""
+    answers: Shorts3
+    """By arm and y: the x that its one move needs, and the bid. The x may be _ANY_X, or _SEVERAL.
+    It is empty where it would be too large to be quick."""
 
     @inline
     def branches(self, node: int, theirs: int) -> tuple[int, int]:
@@ -58,6 +62,10 @@ class BidTree(Record):
     @inline
     def look_up(self, arm: int, mine: int, theirs: int) -> int:
         """An arm's answer at any state."""
+        if len(self.answers):
+            move = self.answers[np.uint32(arm), np.uint32(theirs)]
+            if move[0] != _SEVERAL:
+                return int(move[1]) if (move[0] == mine) | (move[0] == _ANY_X) else theirs
         for index in range(self.move_bounds[theirs], self.move_bounds[theirs + 1]):
             if _applies(self.moves[index], mine) and has(self.makers[index], arm):
                 return int(self.moves[index] & ANY)
@@ -154,6 +162,7 @@ def grow_tree(moves: Longs, makes: NDArray[np.bool_], budget: int) -> BidTree:
         moves=moves,
         move_bounds=_bounds(moves >> 32, budget),
         makers=rows,
+        answers=_answers(moves, makes, budget),
         arms=len(makes),
         budget=budget,
         members=np.frombuffer(members, np.uint64).reshape(len(nodes), -1),
@@ -164,6 +173,19 @@ def grow_tree(moves: Longs, makes: NDArray[np.bool_], budget: int) -> BidTree:
         arrival_bid=(arrivals % (budget + 1)).astype(np.int16),
         arrival_bounds=_bounds(arrivals // (budget + 1), len(nodes)),
     )
+
+
+def _answers(moves: Longs, makes: NDArray[np.bool_], budget: int) -> Shorts3:
+    if len(makes) * budget > _MOST_ANSWERS:
+        return np.zeros((0, budget, 2), np.int16)
+    arms, made = makes.nonzero()
+    mine, theirs, bids = decode(moves[made])
+    table = np.empty((len(makes), budget, 2), np.int16)
+    table[..., 0], table[..., 1] = _ANY_X, np.arange(budget)
+    table[arms, theirs] = np.column_stack([np.where(mine == ANY, _ANY_X, mine), bids])
+    again = np.diff(arms * budget + theirs, prepend=-1) == 0
+    table[arms[again], theirs[again], 0] = _SEVERAL
+    return table
 
 
 def _bounds(owners: NDArray[np.integer], count: int) -> Ints:

@@ -10,15 +10,16 @@ from .records import Record
 class Snapshot:
     """A copy of a record's state, and of that of all the records and arrays that it holds."""
 
-    def __init__(self, record: Record, constant: tuple[type, ...], most: int) -> None:
-        """It leaves out the `constant` classes. Raises OverflowError above `most` bytes."""
+    def __init__(self, record: Record, lasting: list[Any], most: int) -> None:
+        """It leaves out the `lasting` parts. Raises OverflowError above `most` bytes."""
         parts: dict[int, Any] = {}
         waiting: list[Any] = [record]
+        left_out = set(map(id, lasting))
         while waiting:
             part = waiting.pop()
             if isinstance(part, tuple):
                 waiting += part
-            elif id(part) not in parts and not isinstance(part, constant):
+            elif id(part) not in parts and id(part) not in left_out:
                 parts[id(part)] = part
                 if isinstance(part, Record):
                     waiting += [vars(part)[name] for name, encode in part._encoders if encode]

@@ -12,6 +12,23 @@ import numpy as np
 from .jit import inline
 from .records import Floats, Record
 
+_LAYERS, _TAIL = 256, 3.6541528853610088
+
+
+def _ziggurat() -> Floats:
+    """The half-widths of layers of equal area that cover the bell curve, from the base up."""
+    height = math.exp(-_TAIL * _TAIL / 2)
+    area = _TAIL * height + math.sqrt(math.pi / 2) * math.erfc(_TAIL / math.sqrt(2))
+    edges = [area / height, _TAIL]
+    while len(edges) < _LAYERS:
+        height += area / edges[-1]
+        edges.append(math.sqrt(-2 * math.log(height)))
+    return np.array([*edges, 0.0])
+
+
+_EDGES = _ziggurat()
+_HEIGHTS = np.exp(-(_EDGES**2) / 2)
+
 
 class Stream(Record):
     """A seeded source of random numbers. `state` starts as the seed."""
@@ -51,9 +68,25 @@ class Stream(Record):
 
     @inline
     def normal(self) -> float:
-        """A standard normal number, by the method of Box and Muller."""
-        radius = math.sqrt(-2 * math.log(1 - self.uniform()))
-        return radius * math.cos(2 * math.pi * self.uniform())
+        """A standard normal number, by the ziggurat of Marsaglia and Tsang (2000)."""
+        while True:
+            digits = self.digits()
+            layer = np.uint32(digits % _LAYERS)
+            number = ((digits >> 8) * 2.0**-44 - 1) * _EDGES[layer]
+            if abs(number) < _EDGES[layer + 1]:
+                return float(number)
+            if not layer:
+                return math.copysign(self._normal_tail(), number)
+            low, high = _HEIGHTS[layer], _HEIGHTS[layer + 1]
+            if low + self.uniform() * (high - low) < math.exp(-number * number / 2):
+                return float(number)
+
+    @inline
+    def _normal_tail(self) -> float:
+        while True:
+            beyond = -math.log(1 - self.uniform()) / _TAIL
+            if -2 * math.log(1 - self.uniform()) > beyond * beyond:
+                return _TAIL + beyond
 
     @inline
     def beta(self, a: float, b: float) -> float:

@@ -53,7 +53,7 @@ class Assessor:
             first = float(series.auction.order[0] == 0) if game.order == "fixed" else 0.5
             self._duels = [_Duel(*both[n], *both[1 - n], abs(n - first)) for n in range(2)]
 
-    def measures(self, rounds: Longs) -> Floats3:
+    def measures(self, rounds: Longs, samples_gap: bool = True) -> Floats3:
         """Each measure per round, by seat and checkpoint. Each has so many rounds behind it."""
         game, series = self.game, self.series
         measures = np.empty((len(series.bidders), 5, len(rounds)))
@@ -61,9 +61,9 @@ class Assessor:
             _earnings(me.cases.history, own)
         for duel, own in zip(self._duels, measures, strict=False):
             duel.measure(own)
-        if self.is_sampled:
+        if self.is_sampled and samples_gap:
             trees = [each.options.tree for each in self.players]
-            measures[:, GAIN] = sampled_gains(series, trees, rounds)
+            measures[:, GAIN] = sampled_gains(series, trees, rounds, game.leaves_tree)
         if game.funds:
             measures[:, REGRET] = np.nan
         gains = measures[:, GAIN:]

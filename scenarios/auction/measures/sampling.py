@@ -34,6 +34,7 @@ class EmpiricalPlayer(ArmPlayer):
     unobserved: bool = False
     """Whether it met a situation that the bidder never did."""
     options: BidTree
+    options_leave_tree: bool
     option: int = -1
     """The one that it plays in place of all that, if any."""
     sets: Bits2
@@ -52,7 +53,7 @@ class EmpiricalPlayer(ArmPlayer):
     @inline
     def follow_option(self, theirs: int) -> int:
         options, alike, node = self.options, self.sets[_ALIKE], self.node
-        if self.leaves_tree:
+        if self.options_leave_tree:
             bid = options.look_up(self.option, self.last, theirs)
             options.narrow(alike, self.last, theirs, bid)
         else:
@@ -120,7 +121,9 @@ class _Trial(Record):
         me.option = -1
 
 
-def sampled_gains(series: Series, options: Sequence[BidTree], rounds: Longs) -> Floats2:
+def sampled_gains(
+    series: Series, options: Sequence[BidTree], rounds: Longs, leaves_tree: bool
+) -> Floats2:
     """What each seat would gain by its best option, at each checkpoint."""
     stream = Stream(state=0)
     players = tuple(
@@ -135,6 +138,7 @@ def sampled_gains(series: Series, options: Sequence[BidTree], rounds: Longs) -> 
             frequencies=bidder.frequencies,
             by_frequency=bool(bidder.hooks.on_bid),
             options=tree,
+            options_leave_tree=leaves_tree,
             sets=bit_rows(np.ones((3, tree.arms), np.bool_)),
             staying=np.zeros(len(rounds)),
             deviating=zeros(len(rounds), tree.arms),

@@ -23,7 +23,7 @@ from .outcome_table import (
     RecentRounds,
     planned,
 )
-from .side_information import FULL, PREFIX, TRACE, SideInformation
+from .side_information import FULL, SideInformation
 
 _NO_FREQUENCIES = BidFrequencies.blank(1, 1)
 _NO_SCRIPT = np.zeros(0, np.int16)
@@ -70,21 +70,21 @@ class Bidder(ArmPlayer):
         side_information: SideInformation,
         checkpoints: int,
         cases: int,
+        takes_traces: bool,
     ) -> "Bidder":
+        """`takes_traces` says that its agent asks for them, whatever the rules let it be told."""
         lowest, highest = game.utility_range(spite)
         tree, fleet, bid_by_bid = side_information.tree, hooks.fleet, hooks.on_bid != 0
+        notes = side_information.needs_notes(hooks)
         plan = fleet.chosen
-        # Only traces can be pooled, and an oracle has something to say after every round.
-        if (
-            side_information.rule == TRACE
-            and hooks.on_choose
-            and not (bid_by_bid or fleet.oracle.chance)
-        ):
+        # Only a learner of traces expects pooled rounds. An oracle speaks after every round.
+        chooses_ahead = takes_traces or not hooks.on_learn
+        if chooses_ahead and hooks.on_choose and not (bid_by_bid or fleet.oracle.chance):
             plan = fleet.ahead = np.zeros(AHEAD, np.int32)
         return cls(
             tree=tree,
             budget=tree.budget,
-            leaves_tree=bool(game.noise) or (game.reentry and game.bidders > 2),
+            leaves_tree=game.leaves_tree or (len(tree.answers) > 0 and not notes),
             noise=game.noise,
             banked=game.stake * bool(game.bankroll),
             stream=Stream(state=0),
@@ -95,9 +95,7 @@ class Bidder(ArmPlayer):
             hooks=hooks,
             account=account,
             side_information=side_information,
-            notes_observations=side_information.rule in (PREFIX, TRACE)
-            and hooks.on_learn != 0
-            and not bid_by_bid,
+            notes_observations=notes,
             cases=OutcomeTable.blank(cases, tree.budget, tree.arms, checkpoints),
             plan=plan,
             frequencies=BidFrequencies.blank(tree.budget, checkpoints)
@@ -224,7 +222,7 @@ class Bidder(ArmPlayer):
             return True
         arm = hooks.fleet.chosen[0] = planned(self.plan, played - 1)
         self.show_result(case, played, cases.pooled)
-        if not hooks.on_learn or (played < self.horizon() and not self.side_information.is_full()):
+        if not hooks.on_learn or (played < self.horizon() and self.side_information.may_wait()):
             return True
         outcomes, reward = hooks.fleet.outcomes, cases.results[np.uint32(case), REWARD]
         while True:  # Where the observations are many, they come in several parts.
@@ -249,22 +247,25 @@ class Bidder(ArmPlayer):
                     self.frequencies.counts[np.uint32(cases.notes[note])] += times
 
     @outline
-    def try_every_arm(self, rival: int, starter: int) -> None:
-        """Work out each arm's reward against the rival's arm, for full feedback or the oracle."""
+    def try_every_arm(self, recent: RecentRounds, rival: Ints, seat: int, until: int) -> None:
+        """Work out each arm's reward against the rival's plan, for full feedback or the oracle."""
         oracle, known = self.hooks.fleet.oracle, self.side_information
-        oracle.count = 0
-        for arm in range(self.tree.arms):
-            theirs, mine = (
-                known.finals[rival, arm, starter, 0],
-                known.finals[rival, arm, starter, 1],
-            )
-            reward = self.reward(utility(self.stake, self.spite, mine, theirs), mine)
-            if known.rule == FULL:
-                known.told.reward[arm], known.told.loss[arm] = reward, 1 - reward
-            if oracle.chance:
-                oracle.arms[np.uint32(oracle.count)] = arm
-                oracle.reward[np.uint32(oracle.count)] = reward
-                oracle.count += self.stream.uniform() < oracle.chance
+        for played in range(known.tried, until):
+            started = int(recent.starters[played % AHEAD] == seat)
+            finals, oracle.count = known.finals[planned(rival, played)], 0
+            for arm in range(self.tree.arms):
+                theirs, mine = finals[arm, started, 0], finals[arm, started, 1]
+                reward = self.reward(utility(self.stake, self.spite, mine, theirs), mine)
+                if known.rule == FULL:
+                    known.told.reward[arm] = reward + (
+                        known.told.reward[arm] if known.pooled else 0
+                    )
+                if oracle.chance:
+                    oracle.arms[np.uint32(oracle.count)] = arm
+                    oracle.reward[np.uint32(oracle.count)] = reward
+                    oracle.count += self.stream.uniform() < oracle.chance
+            known.pooled += 1
+        known.tried = until
 
     @inline
     def save_checkpoint(self, checkpoint: int) -> None:

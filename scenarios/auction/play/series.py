@@ -152,8 +152,8 @@ class Series(Record):
         """Have those at their horizon, or everyone, catch up with the recent rounds."""
         for seat in range(len(self.bidders)):  # First, since an agent may change arms as it learns.
             if len(self.bidders[seat].side_information.finals):
-                rival = planned(self.bidders[1 - seat].plan, played - 1)
-                self.bidders[seat].try_every_arm(rival, int(self.auction.order[0] == seat))
+                rival = self.bidders[1 - seat].plan
+                self.bidders[seat].try_every_arm(self.recent, rival, seat, played)
         for seat in range(len(self.bidders)):
             bidder = self.bidders[seat]
             is_due = everyone or played >= bidder.horizon()

@@ -5,7 +5,7 @@ import numpy as np
 from ...base import InformationRule
 from ...compiled import Bits2, Ints, Record, Shorts, Shorts4, inline
 from ...compiled.vectors import bit_rows, has
-from ...fleet import Observations
+from ...fleet import Hooks, Observations
 from ..arms import ArmSet
 from ..tree import BidTree
 
@@ -38,6 +38,9 @@ class SideInformation(Record):
 
     finals: Shorts4 = _NO_FINALS
     """For full feedback or the oracle: last bids, by rival's arm, own arm, starter and player."""
+    tried: int = 0
+    pooled: int = 0
+    """Up to which round every arm has been tried, and how many of those rounds are yet untold."""
 
     @classmethod
     def of(
@@ -62,6 +65,10 @@ class SideInformation(Record):
             revealed_by=revealed_by,
             idle=idle,
         )
+
+    def needs_notes(self, hooks: Hooks) -> bool:
+        """Whether each auction must note what it revealed, for the agent with these hooks."""
+        return self.rule in (PREFIX, TRACE) and hooks.on_learn != 0 and not hooks.on_bid
 
     def reveal_all(self) -> None:
         """From now on, tell the learner of every arm."""
@@ -106,19 +113,28 @@ class SideInformation(Record):
         return self.count >= _POOL
 
     @inline
+    def may_wait(self) -> bool:
+        """Whether what it holds can be pooled with the next round."""
+        return self.rule != NONE and not self.is_full()
+
+    @inline
     def tell(self, played: int, reward: float, idle_reward: float) -> int:
         """Finish the observations, and return how many there are."""
         count, self.count = self.count, 0
+        if self.rule == NONE:
+            self.told.single(0, played, reward)
+            return 1
+        if self.rule == FULL:
+            for arm in range(self.tree.arms):
+                self.told.share[arm] = self.pooled
+                self.told.loss[arm] = self.pooled - self.told.reward[arm]
+            self.pooled = 0
+            return self.tree.arms
         for held in range(count):
             self.places[np.uint32(self.keys[held])] = 0
             self.traced.loss[held] = self.traced.share[held] - self.traced.reward[held]
         if self.rule == TRACE:
             return count
-        if self.rule == FULL:
-            return self.tree.arms
-        if self.rule == NONE:
-            self.told.single(0, played, reward)
-            return 1
         told = 0
         for arm in range(self.tree.arms):
             if has(self.revealed_by[arm], played):

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from outbid import InputError, entrant
+from outbid import InputError, Tournament, entrant
 from outbid.agents import ELP, Escalator, Fixed, Malicious, ONeill, PacedELP, Random
 from outbid.scenarios import DollarAuction
 from outbid.tournament import AuctionMatch
@@ -245,6 +245,18 @@ def test_the_sampled_gap_is_near_the_enumerated_one(variant):
     assert log.curves["nash_gap"][-1] == pytest.approx(gap, rel=0.1)
     assert log.curves["estimated"].all()
     assert np.isnan([log.curves["exploitability"][-1], *log.seats["regret"]]).all()
+
+
+def test_a_sampled_gap_has_the_mean_and_error_of_the_matches_that_it_is_measured_in():
+    game, line_up = DollarAuction(**SMALL, noise=0.1), [ELP(), Random()]
+    last = Tournament(game, line_up, rounds=50, repetitions=30).run(workers=1).convergence.iloc[-1]
+    gaps = [
+        AuctionMatch(game, line_up, 50, repetition=each).advance().log().curves["nash_gap"][-1]
+        for each in (0, 1, 2, 25)
+    ]
+    assert last["nash_gap_matches"] == 4
+    assert last["nash_gap"] == pytest.approx(np.mean(gaps))
+    assert last["nash_gap_error"] == pytest.approx(stats.sem(gaps))
 
 
 @each_variant

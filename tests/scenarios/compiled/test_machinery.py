@@ -140,6 +140,13 @@ def test_a_stream_s_draws_have_scipy_s_distributions(method, arguments, truth):
     assert stats.kstest(sample(Stream(state=1)), truth.cdf).pvalue > 0.01
 
 
+def test_normal_draws_are_right_far_into_both_tails():
+    sample = numba.njit(lambda stream: np.array([stream.normal() for _ in range(4_000_000)]))
+    edges = np.r_[-np.inf, np.linspace(-4.4, 4.4, 45), np.inf]
+    counts = np.histogram(sample(Stream(state=2)), edges)[0]
+    assert stats.chisquare(counts, np.diff(stats.norm.cdf(edges)) * counts.sum()).pvalue > 0.01
+
+
 def test_a_stream_chooses_by_weight_and_draws_the_same_in_python():
     weights = np.array([0, 3.0, 0, 1.0, 0])
     compiled = numba.njit(lambda stream: [stream.choice(weights) for _ in range(20_000)])

@@ -1,0 +1,49 @@
+"""The five agents under each rule, and each built-in learner, beside Axelrod's tournament."""
+
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+import axelrod
+
+import outbid
+from outbid.agents import BUILT_INS
+from outbid.scenarios import DollarAuction
+
+from . import Comparison, rates
+from .round_robin import axelrod_rounds
+
+RULES = (
+    {"stake": 13, "budget": 37},
+    {"stake": 130, "budget": 370},
+    {"purse": 9_000},
+    {"bankroll": 500},
+    {"budgets": [50, 30]},
+    {"order": "fixed"},
+    {"feedback": "full"},
+    {"noise": 0.03},
+    {"bidders": 3},
+    {"bidders": 3, "payment": "all"},
+    {"bidders": 3, "reentry": True},
+    {"bidders": 4},
+)
+TARGET, MOST_GROWTH = 40, 15
+
+
+def _rounds(entrants: list[Any], rules: dict[str, Any], repetitions: int = 100) -> int:
+    tournament = outbid.Tournament(DollarAuction(**rules), entrants, repetitions=repetitions)
+    results = tournament.run(workers=1)
+    outbid.Leaderboard(results)
+    return results.played * tournament.options.rounds
+
+
+def compare() -> Iterator[Comparison]:
+    five, peer = outbid.load("dollar-auction").entrants, f"Axelrod {axelrod.__version__}"
+    jobs = {f"The five with {rules}": functools.partial(_rounds, five, rules) for rules in RULES}
+    for name, kind in BUILT_INS.items():
+        if kind.learns and name != "phases":
+            pair = [outbid.entrant(name, name="learner"), "elp"]
+            jobs[f"{name} against elp"] = functools.partial(_rounds, pair, {})
+    for work, job in jobs.items():
+        ours, theirs = rates(job, axelrod_rounds, trials=1)
+        yield Comparison(work, "rounds/s", ours, peer, theirs, TARGET)
