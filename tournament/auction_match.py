@@ -216,18 +216,17 @@ class AuctionMatch(Match, plays=DollarAuction):
         own = {"payoff": _payoff, "arm": _arm, "bid": _bid, "profit": _profit}
         return model | {"moves": _moves}, agent | own
 
-    def log(self) -> MatchLog:
-        return self._log(samples_gap=True)
-
     def full_log(self) -> MatchLog:
         """A sampled gap takes longer than the play, so only some repetitions have one."""
         turn = self.repetition // self.game.rotation()
-        return self._completed(self._log(turn < _FIRST_SAMPLED or turn % _SAMPLED_EVERY == 0))
+        self._assessor.skips_sampling = turn >= _FIRST_SAMPLED and turn % _SAMPLED_EVERY > 0
+        log, self._assessor.skips_sampling = super().full_log(), False
+        return log
 
-    def _log(self, samples_gap: bool) -> MatchLog:
+    def log(self) -> MatchLog:
         logged, bidders = self.logged, self._bidders
         rounds = np.minimum(self.checkpoints[:logged], self.round)
-        payoff, utility, regret, gain, exploit = self._assessor.measures(rounds, samples_gap)
+        payoff, utility, regret, gain, exploit = self._assessor.measures(rounds)
         shares = np.array([bidder.cases.tally[:PLAYS] for bidder in bidders]).T / self.round
         estimated = self._assessor.is_sampled or any(each.hooks.on_bid for each in self.players)
         sampled = [0, logged // 2, logged - 1]

@@ -174,9 +174,7 @@ class Match(mesa.Model, abc.ABC):  # type: ignore[misc]
 
     def full_log(self) -> MatchLog:
         """A finished match's log. If it stopped early, its curves are unknown from there on."""
-        return self._completed(self.log())
-
-    def _completed(self, log: MatchLog) -> MatchLog:
+        log = self.log()
         if any(each.link is not NO_LINK for each in self.players):
             counts = [(each.calls, each.link.forgiven) for each in self.players]
             log.seats["calls"], log.seats["forgiven"] = np.array(counts, np.float64).T

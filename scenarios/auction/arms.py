@@ -13,7 +13,8 @@ from ...core.errors import InputError
 from ..compiled import Longs
 from .graph import PrefixGraph
 from .strategies import Strategy, parse, rungs
-from .tree import BidTree, grow_tree
+from .tree import BidTree
+from .tree_building import build_tree
 
 MOST_ARMS = 10_000
 _MOST_CELLS = 400_000_000
@@ -107,7 +108,7 @@ class ArmSet:
     @functools.cached_property
     def tree(self) -> BidTree:
         """The form in which compiled code plays these arms."""
-        return grow_tree(self.moves, self.makes(), self.budget)
+        return build_tree(self.moves, self.makes(), self.budget)
 
     def exploration(self, spiteful: bool = False) -> PrefixGraph:
         """The prefix graph, with its independence number and its solved exploration LP."""

@@ -32,8 +32,10 @@ class PrefixGraph:
         mine, theirs, bids = decode(moves)
         general = encode(ANY, theirs, bids)
         twin = np.searchsorted(moves, general).clip(max=len(moves) - 1)
-        covers = makes | (makes[:, twin] & (moves[twin] == general))
-        is_prefix = (~covers).astype(np.float32) @ makes.T.astype(np.float32) == 0
+        twinned = np.flatnonzero((moves[twin] == general) & (mine != ANY))
+        covers = makes.copy()
+        covers[:, twinned] |= makes[:, twin[twinned]]
+        is_prefix = _includes(covers, makes)
         opens = np.count_nonzero(makes[:, theirs == 0], axis=1)
         # An arm with no first bid never reaches whatever other moves it has.
         first_bids = makes[:, (mine == 0) | (mine == ANY)]
@@ -67,3 +69,15 @@ class PrefixGraph:
         edges = np.argwhere(self.reveals).tolist()
         graph.add_edges_from((self.names[f], self.names[g]) for f, g in edges if f != g)
         return graph
+
+
+def _includes(outer: NDArray[np.bool_], inner: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Whether each row of `outer` has all that each row of `inner` has."""
+    outer, inner = (np.pad(each, [(0, 0), (1, 1)]) for each in (outer, inner))
+    outer[:, 0] = inner[:, 0] = True
+    # An outer row's first gap settles most pairs, and all among thresholds.
+    gaps, lasts = outer.argmin(axis=1), inner.shape[1] - 1 - inner[:, ::-1].argmax(axis=1)
+    included: NDArray[np.bool_] = lasts < gaps[:, None]
+    unsettled = ~(included | inner.T[gaps]).all(axis=1)
+    included[unsettled] = (~outer[unsettled]).astype(np.float32) @ inner.T.astype(np.float32) == 0
+    return included

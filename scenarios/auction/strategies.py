@@ -61,20 +61,14 @@ class Strategy:
     def behaviour(self) -> bytes:
         """Equal for two strategies just when no opponent can tell them apart."""
         x, y, bids = decode(self.moves)
-        if (x == ANY).all():
-            return self.moves.tobytes()
         # Keep the moves at the states that its own bids can lead to.
-        kept: list[int] = []
-        reachable = {0}
-        ends = np.flatnonzero(np.diff(y, append=-1)) + 1
-        for start, stop in zip([0, *ends], ends, strict=False):
-            theirs = int(y[start])
-            here = {mine for mine in reachable if mine < max(theirs, 1)}
-            replies = zip(x[start:stop].tolist(), bids[start:stop].tolist(), strict=True)
-            made = {mine: bid for mine, bid in replies if mine in here or mine == ANY}
-            kept += _column(theirs, made, len(here))
-            reachable.update(made.values())
-        return np.array(kept, np.int64).tobytes()
+        while not (kept := np.isin(x, np.append([0, ANY], bids), kind="table")).all():
+            x, y, bids = x[kept], y[kept], bids[kept]
+        _, firsts, column, sizes = np.unique(y, True, True, True)
+        states_there = np.union1d(0, bids).searchsorted(y.clip(min=1))
+        is_varied = np.bincount(column, bids != bids[firsts][column]) > 0
+        is_general = (sizes[column] == states_there) & ~is_varied[column]
+        return np.unique(encode(np.where(is_general, ANY, x), y, bids)).tobytes()
 
 
 def _column(theirs: int, bids: dict[int, int], states_there: int) -> list[int]:

@@ -5,22 +5,16 @@ each bid that some of them make; the rest pass. Histories that leave the same ar
 future share a node, which keeps the tree small.
 """
 
-import array
-import collections
-
 import numpy as np
-from numpy.typing import NDArray
 
-from ...core.errors import InputError
 from ..compiled import Bits2, Flags, Ints, Longs, Record, Shorts, Shorts3, inline
-from ..compiled.vectors import Bits, bit_rows, has
-from .strategies import ANY, decode
+from ..compiled.vectors import Bits, has
+from .strategies import ANY
 
 ROOT, DEFERRED = 0, 1
 """The node of all the arms, and the node of those that defer when they start."""
 
-_MOST_STATES, _MOST_ANSWERS = 100_000_000, 500_000
-_ANY_X, _SEVERAL = -1, -2
+ANY_X, SEVERAL = -1, -2
 
 
 class BidTree(Record):
@@ -47,7 +41,7 @@ class BidTree(Record):
     makers: Bits2
     """The arms that make each move, for play that leaves the tree."""
     answers: Shorts3
-    """By arm and y: the x that its one move needs, and the bid. The x may be _ANY_X, or _SEVERAL.
+    """By arm and y: the x that its one move needs, and the bid. The x may be ANY_X, or SEVERAL.
     It is empty where it would be too large to be quick."""
 
     @inline
@@ -64,8 +58,8 @@ class BidTree(Record):
         """An arm's answer at any state."""
         if len(self.answers):
             move = self.answers[np.uint32(arm), np.uint32(theirs)]
-            if move[0] != _SEVERAL:
-                return int(move[1]) if (move[0] == mine) | (move[0] == _ANY_X) else theirs
+            if move[0] != SEVERAL:
+                return int(move[1]) if (move[0] == mine) | (move[0] == ANY_X) else theirs
         for index in range(self.move_bounds[theirs], self.move_bounds[theirs + 1]):
             if _applies(self.moves[index], mine) and has(self.makers[index], arm):
                 return int(self.moves[index] & ANY)
@@ -109,85 +103,3 @@ class BidTree(Record):
 @inline
 def _applies(move: int, mine: int) -> bool:
     return (move >> 16 & ANY == mine) | (move >> 16 & ANY == ANY)
-
-
-def grow_tree(moves: Longs, makes: NDArray[np.bool_], budget: int) -> BidTree:
-    """The tree of the arms that make these moves. Sets of arms are Python's integers here."""
-    rows = bit_rows(makes.T)
-    makers = [int.from_bytes(row.tobytes(), "little") for row in rows]
-    by_mine: dict[int, dict[tuple[int, int], int]] = collections.defaultdict(dict)
-    mindful = openers = 0  # The arms that ever look at their own last bid, and those that open.
-    for x, y, z, arms in zip(*(each.tolist() for each in decode(moves)), makers, strict=True):
-        by_mine[x][y, z] = arms
-        mindful |= arms if x != ANY else 0
-        openers |= arms if y == 0 else 0
-
-    rules: dict[int, list[tuple[int, int, int]]] = {}
-
-    def rules_at(mine: int) -> list[tuple[int, int, int]]:
-        if mine not in rules:
-            merged = collections.defaultdict(int, by_mine[ANY])
-            for move, arms in by_mine[mine].items():
-                merged[move] |= arms
-            rules[mine] = sorted((y, z, arms) for (y, z), arms in merged.items())
-        return rules[mine]
-
-    everyone = (1 << len(makes)) - 1
-    nodes = [(everyone, 0), (everyone & ~openers, 0)]
-    index: dict[tuple[int, int], int] = {}
-    state, bid, child = array.array("i"), array.array("h"), array.array("i")
-    for node, (arms, mine) in enumerate(nodes):
-        lowest = 0 if node == ROOT else 1 if mine == ANY else mine + 1
-        for y, z, making in rules_at(mine):
-            if y >= lowest and (rest := arms & making):
-                key = (rest, z if rest & mindful else ANY)
-                below = index.setdefault(key, len(nodes))
-                if below == len(nodes):
-                    nodes.append(key)
-                state.append(node * budget + y)
-                bid.append(z)
-                child.append(below)
-        if len(nodes) * budget > _MOST_STATES:
-            raise InputError(f"the arm set is too varied: it has over {_MOST_STATES:,} bid states")
-
-    reached = np.append([ROOT, DEFERRED], child) * (budget + 1) + np.append([0, 0], bid)
-    arrivals, arrival = np.unique(reached.astype(np.int64), return_inverse=True)
-    octets = -(-len(makes) // 64) * 8
-    members = bytearray().join(arms.to_bytes(octets, "little") for arms, _ in nodes)
-    sizes = np.array([arms.bit_count() for arms, _ in nodes], np.int16)
-    staying = np.bincount(state, sizes[np.array(child)], len(nodes) * budget)
-    return BidTree(
-        passes=(staying.reshape(-1, budget) < sizes[:, None]).ravel(),
-        upward=np.lexsort([np.array([-mine for _, mine in nodes]), sizes]),
-        moves=moves,
-        move_bounds=_bounds(moves >> 32, budget),
-        makers=rows,
-        answers=_answers(moves, makes, budget),
-        arms=len(makes),
-        budget=budget,
-        members=np.frombuffer(members, np.uint64).reshape(len(nodes), -1),
-        bounds=_bounds(np.array(state), len(nodes) * budget),
-        bid=np.array(bid, np.int16),
-        child=np.array(child, np.int32),
-        arrival=arrival[2:].astype(np.int32),
-        arrival_bid=(arrivals % (budget + 1)).astype(np.int16),
-        arrival_bounds=_bounds(arrivals // (budget + 1), len(nodes)),
-    )
-
-
-def _answers(moves: Longs, makes: NDArray[np.bool_], budget: int) -> Shorts3:
-    if len(makes) * budget > _MOST_ANSWERS:
-        return np.zeros((0, budget, 2), np.int16)
-    arms, made = makes.nonzero()
-    mine, theirs, bids = decode(moves[made])
-    table = np.empty((len(makes), budget, 2), np.int16)
-    table[..., 0], table[..., 1] = _ANY_X, np.arange(budget)
-    table[arms, theirs] = np.column_stack([np.where(mine == ANY, _ANY_X, mine), bids])
-    again = np.diff(arms * budget + theirs, prepend=-1) == 0
-    table[arms[again], theirs[again], 0] = _SEVERAL
-    return table
-
-
-def _bounds(owners: NDArray[np.integer], count: int) -> Ints:
-    """Where each owner's run begins in a sorted list of owners, and where the last one ends."""
-    return np.bincount(owners + 1, minlength=count + 1).cumsum(dtype=np.int32)

@@ -8,6 +8,12 @@ from outbid.tournament.auction_match import AuctionMatch
 TUNINGS = {"trace": "adaptive", "prefix": "paper"}
 
 
+def take_over(match):
+    """Have every seat play whichever arm is put in its fleet's `chosen`."""
+    for bidder in match._bidders:
+        bidder.hooks.on_choose, bidder.plan = 0, bidder.hooks.fleet.chosen
+
+
 class Probe:
     """An ELP in seat 0 that is told which arm to play, against an opponent that is told too."""
 
@@ -15,8 +21,7 @@ class Probe:
         line_up = [ELP(arms=arms, tuning=TUNINGS[rule], spite=spite), Random(arms=opponents)]
         self.match, self.count = AuctionMatch(game, line_up, rounds=100_000), len(arms)
         self.learner = self.match.players[0]
-        for player in self.match.players:
-            player.hooks.on_choose = 0
+        take_over(self.match)
 
     def play(self, arm, opponent, starter, chances=None):
         """Returns what ELP added to each arm's loss, having drawn its arm by these chances."""

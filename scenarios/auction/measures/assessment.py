@@ -45,6 +45,7 @@ class Assessor:
     def __init__(self, game: DollarAuction, series: Series, players: list[Choices]) -> None:
         self.game, self.series, self.players = game, series, players
         self.is_sampled = game.bidders > 2 or game.noise > 0
+        self.skips_sampling = False
         self._rounding = 1e-12 * (game.stake + game.budget)
         """A smaller gain is none, so that an exact equilibrium has no tiny gap."""
         self._duels = []
@@ -53,7 +54,7 @@ class Assessor:
             first = float(series.auction.order[0] == 0) if game.order == "fixed" else 0.5
             self._duels = [_Duel(*both[n], *both[1 - n], abs(n - first)) for n in range(2)]
 
-    def measures(self, rounds: Longs, samples_gap: bool = True) -> Floats3:
+    def measures(self, rounds: Longs) -> Floats3:
         """Each measure per round, by seat and checkpoint. Each has so many rounds behind it."""
         game, series = self.game, self.series
         measures = np.empty((len(series.bidders), 5, len(rounds)))
@@ -61,7 +62,7 @@ class Assessor:
             _earnings(me.cases.history, own)
         for duel, own in zip(self._duels, measures, strict=False):
             duel.measure(own)
-        if self.is_sampled and samples_gap:
+        if self.is_sampled and not self.skips_sampling:
             trees = [each.options.tree for each in self.players]
             measures[:, GAIN] = sampled_gains(series, trees, rounds, game.leaves_tree)
         if game.funds:

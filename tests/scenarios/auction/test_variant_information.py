@@ -9,6 +9,7 @@ from outbid.agents import ELP, Random
 from outbid.scenarios import DollarAuction
 from outbid.tournament import AuctionMatch
 from support import plain_auction as plain
+from support.probe import take_over
 
 ARMS = [
     "never",
@@ -32,8 +33,7 @@ class Table:
         rivals = [Random(name=f"rival {n}", arms=RIVALS) for n in range(1, game.bidders)]
         self.game, self.spite = game, settings.get("spite", 0)
         self.match = AuctionMatch(game, [ELP(arms=ARMS, **settings), *rivals], 1_000_000)
-        for player in self.match.players:
-            player.hooks.on_choose = 0
+        take_over(self.match)
 
     def play(self, arms, purse=None):
         """One auction, and what ELP then estimates each arm's reward to be."""
