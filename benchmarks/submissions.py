@@ -64,7 +64,7 @@ def compare() -> Iterator[Comparison | str]:
     yield Comparison("A submission", "bids/s", rate, peer, 1 / _round_trip(), 1 / MOST_TRIPS)
     start = (_duel(1, 401)[0] - idle) / 400 * 1e3
     verdict = "met" if start <= MOST_MILLISECONDS else "missed"
-    yield f"A submission's match of one round: {start:.1f} ms (at most {MOST_MILLISECONDS}, {verdict})"
+    yield f"A submission's start: {start:.1f} ms (at most {MOST_MILLISECONDS}, {verdict})"
 
     tops = [2 + 2 * (student // len(AGENTS)) for student in range(STUDENTS)]
     answers = [AGENTS[n % len(AGENTS)].format(top=top) for n, top in enumerate(tops)]

@@ -11,12 +11,14 @@ from typing import Any
 import numpy as np
 
 from ...agents import Fault, FaultError, MetaStrategy, Seat
+from ...agents.callbacks import Callbacks, Hook
 from ...agents.player import connect, failure
 from ...agents.plugins.plugin import Plugin
 from ...agents.plugins.python_agents import PythonAgent
 from ...scenarios import Scenario
 from ...scenarios.compiled import Record, call_from_python
 from ...scenarios.compiled.heartbeat import HEARTBEAT
+from ...scenarios.fleet import Hooks
 from . import child, sandbox
 from .channel import Channel
 from .protocol import (
@@ -24,6 +26,7 @@ from .protocol import (
     BID,
     BROKEN,
     GOOD,
+    HOOKS,
     LEARN,
     QUESTION,
     REQUEST,
@@ -114,29 +117,42 @@ def _play(
 
 def _answer(channel: Channel, agent: MetaStrategy, seat: Seat) -> None:
     hooks, fleet = connect(agent, seat), seat.fleet
-    state: Record = hooks.state
-    addresses = hooks.on_choose, hooks.on_learn, hooks.on_bid
-    calls = [call_from_python(address) for address in addresses]
+    calls = [_in_python(hooks, name) for name in HOOKS]
     assert seat.last_bids is not None
     last_bids, row = seat.last_bids.data.cast("B"), seat.last_bids.strides[0]
     arrays = [each.reshape(-1).view(np.uint8).data for each in feedback_arrays(fleet)]
-    words, own = seat.state.memory, agent_words(seat)
-    channel.send(GOOD + bytes(map(bool, addresses)) + own.tobytes() + fleet.chosen.tobytes())
-    while request := channel.receive():
-        hook, fleet.round, mine, theirs = REQUEST.unpack_from(request)
-        data = memoryview(request)[REQUEST.size :]
+    words, own, size = seat.state.memory, agent_words(seat), REQUEST.size
+    send, receive, unpack = channel.send, channel.receive, REQUEST.unpack_from
+    rows = size + len(words)
+    present = bytes(getattr(hooks, name) != 0 for name in HOOKS)
+    send(GOOD + present + own.tobytes() + fleet.chosen.tobytes())
+    while request := receive():
+        hook, played, mine, theirs = unpack(request)
         if hook == BID:
-            words[:], data = data[: len(words)], data[len(words) :]
-            end = (fleet.round + 1) * row
-            last_bids[end - len(data) : end] = data
-            result = calls[hook](state.address, mine, theirs)
-            reply = max(0, min(result, 1 << 30)).to_bytes(4)
+            if len(request) > size:
+                fleet.round, end = played, (played + 1) * row
+                words[:] = request[size:rows]
+                last_bids[end - len(request) + rows : end] = request[rows:]
+            result = calls[BID](played, mine, theirs)
+            reply = result.to_bytes(8, signed=True)
         else:
+            fleet.round, data = played, memoryview(request)[size:]
             if hook == LEARN:
                 for array in (words, *arrays):
                     array[:], data = data[: len(array)], data[len(array) :]
-            result = calls[hook](state.address, fleet.address, 0)
+            result = calls[hook](played, 0, 0)
             reply = own.tobytes() + fleet.chosen.tobytes()
         if not result:
             raise failure(agent, hooks)
-        channel.send(GOOD + reply)
+        send(GOOD + reply)
+
+
+def _in_python(hooks: Hooks, name: str) -> Hook:
+    """One of an agent's hooks, which need not pass through compiled code if it is in Python."""
+    state: Record = hooks.state
+    if isinstance(state, Callbacks) and name in state.functions:
+        return state.functions[name]
+    call = call_from_python(getattr(hooks, name))
+    if name == HOOKS[BID]:
+        return lambda _, mine, theirs: call(state.address, mine, theirs)
+    return lambda *_: call(state.address, hooks.fleet.address, 0)

@@ -9,9 +9,10 @@ submission keeps its own.
 import collections
 import contextlib
 import functools
+import os
 import pickle
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import psutil
@@ -132,6 +133,7 @@ class Placement:
     ) -> MetaStrategy:
         sandbox.require()
         connection = Connection(plugin.name, agent_process.serve_sandboxed, plugin.source.folder)
+        undo.enter_context(_on_one_core(connection.process.pid))
         undo.callback(connection.process.close)
         _supervise(connection, seat, undo)
         return RemoteAgent.load(connection, plugin, game, seat, seed, is_trusted=False)
@@ -166,6 +168,21 @@ def _needs_fresh(plugin: Plugin) -> bool:
 
 def _key(plugin: Plugin) -> tuple[str, str]:
     return plugin.name, plugin.source.digest
+
+
+@contextlib.contextmanager
+def _on_one_core(pid: int) -> Iterator[None]:
+    """Keep a process and this one on its present core. They take turns, and to wake another core
+    takes longer than a bid."""
+    usual, here = os.sched_getaffinity(0), {psutil.Process().cpu_num()}
+    with contextlib.suppress(OSError):
+        os.sched_setaffinity(pid, here)
+        os.sched_setaffinity(0, here)
+    try:
+        yield
+    finally:
+        with contextlib.suppress(OSError):
+            os.sched_setaffinity(0, usual)
 
 
 def _supervise(connection: Connection, seat: int, undo: contextlib.ExitStack) -> None:

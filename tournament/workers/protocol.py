@@ -18,8 +18,10 @@ from ...scenarios.fleet import Fleet, Observations, Outcomes
 from .child import Context
 
 CHOOSE, LEARN, BID = range(3)
+HOOKS = "on_choose", "on_learn", "on_bid"
 REQUEST = struct.Struct("=bqhh")
-"""Which hook to call, the round, and the two last bids. Data that the call needs follows."""
+"""Which hook to call, the round, and the two last bids. Data that the call needs follows, which
+for bids is only with the first of a round."""
 GOOD, BAD, BROKEN, QUESTION = b"+", b"-", b"?", b"q"
 """A reply's first byte: an answer, the agent's fault, a failure of Outbid's code beside it, or a
 question for its match's link, after which the call goes on."""

@@ -24,6 +24,7 @@ from .protocol import (
     BROKEN,
     CHOOSE,
     GOOD,
+    HOOKS,
     LEARN,
     QUESTION,
     REQUEST,
@@ -55,21 +56,21 @@ class Connection:
         channel = self.process.channel
         try:
             channel.send(request)
-            while (reply := channel.receive(_LONGEST))[:1] == QUESTION:
+            while (kind := (reply := channel.receive(_LONGEST))[:1]) == QUESTION:
                 channel.send(self._answer(reply))
         except ValueError:
             raise self.garbled() from None
         except (EOFError, OSError):
             self.is_sound = False
-            cause = death(self.process.wait(), self.process.folder)
-            raise FaultError(Fault(self.name, *cause)) from None
-        if reply.startswith(GOOD):
+            ending = death(self.process.wait(), self.process.folder)
+            raise FaultError(Fault(self.name, *ending)) from None
+        if kind == GOOD:
             return reply[1:]
         self.is_sound = False
         with self.reading():
-            kind, message = json.loads(reply[1:])
-            fault = Fault(self.name, get_args(Kind)[get_args(Kind).index(kind)], storable(message))
-        raise (BrokenProcessError if reply.startswith(BROKEN) else FaultError)(fault)
+            cause, message = json.loads(reply[1:])
+            fault = Fault(self.name, get_args(Kind)[get_args(Kind).index(cause)], storable(message))
+        raise (BrokenProcessError if kind == BROKEN else FaultError)(fault)
 
     def _answer(self, question: bytes) -> bytes:
         self.is_sound = False  # The run may stop here, in the middle of a call.
@@ -161,12 +162,14 @@ class RemoteAgent(MetaStrategy):
         return Callbacks(seat.fleet)
 
     def connect(self, seat: Seat) -> Hooks:
-        connection, fleet, last_bids = self.connection, seat.fleet, seat.last_bids
+        connection, fleet = self.connection, seat.fleet
         ask, state, arrays = connection.ask, self.learners(seat), feedback_arrays(fleet)
         assert isinstance(seat.link, MatchLink)
         connection.link, seat.link.may_wait = seat.link, self.is_trusted
         reply = ask(pickling.dumps(SeatCopy.of(seat)))
-        sent, own, words = 0, agent_words(seat), seat.state.memory
+        sent, own, words = -1, agent_words(seat), seat.state.memory
+        last_bids = np.zeros((1, 1), np.int16) if seat.last_bids is None else seat.last_bids
+        rows, row = last_bids.data.cast("B"), last_bids.strides[0]
 
         def take_choices(data: bytes) -> None:
             if len(data) != len(own) + fleet.chosen.nbytes:
@@ -187,14 +190,19 @@ class RemoteAgent(MetaStrategy):
             take_choices(ask(b"".join([header, words, *(each.tobytes() for each in arrays)])))
             return 1
 
-        @state.guarded
         def bid(played: int, mine: int, theirs: int) -> int:
             nonlocal sent
-            rows = b"" if last_bids is None else last_bids[sent : played + 1].tobytes()
-            sent = played
-            return int.from_bytes(ask(REQUEST.pack(BID, played, mine, theirs) + words + rows)[:4])
+            request = REQUEST.pack(BID, played, mine, theirs)
+            if played != sent:
+                request = b"".join((request, words, rows[max(sent, 0) * row : (played + 1) * row]))
+                sent = played
+            try:
+                return int.from_bytes(ask(request)[:8], signed=True)
+            except BaseException as error:
+                state.error = error
+                return 0
 
         take_choices(reply[3:])
-        hooks = zip(("on_choose", "on_learn", "on_bid"), (choose, learn, bid), reply, strict=False)
+        hooks = zip(HOOKS, (choose, learn, bid), reply, strict=False)
         calls = 0 if self.compiles else fleet.size if self.is_called_per_learner else 1
         return state.hooks(seat.link, calls, **{name: hook for name, hook, has in hooks if has})
