@@ -166,6 +166,17 @@ larger, smaller = _define_choice(">"), _define_choice("<")
 
 
 @_intrinsic
+def where_less(typing: Any, first: Any, second: Any, chosen: Any, other: Any) -> Any:
+    """where_less(first, second, chosen, other): `chosen` in the lanes where first < second."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        is_less = builder.fcmp_ordered("<", *values[:2])
+        return builder.select(is_less, *_both(context, builder, signature, values))
+
+    return _LANES(_LANES, _LANES, chosen, other), generate
+
+
+@_intrinsic
 def head(typing: Any, count: Any, chosen: Any, other: Any) -> Any:
     """head(count, chosen, other): `chosen` in the first `count` lanes, and `other` in the rest."""
 

@@ -92,6 +92,8 @@ def facts_of(solved: SolvedNetwork, drivers: int, rounds: int | None, spacing: i
     trips, end = float(solved.network.demand.sum()), rounds or FOREVER
     periods = [each for each in solved.periods if each.first <= end]
     last = periods[-1].solved if rounds else solved
+    for each in (solved, *(period.solved for period in periods)):
+        each.solutions()
     return NetworkFacts(
         drivers=drivers,
         trips=trips,

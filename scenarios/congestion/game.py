@@ -173,8 +173,8 @@ class Congestion(Scenario):
 
     @property
     def price_of_anarchy(self) -> float:
-        least = self.optimum.total_time
-        return self.equilibrium.total_time / least if least else 1.0
+        selfish, least = (each.total_time for each in self._solved.solutions())
+        return selfish / least if least else 1.0
 
     @property
     def solution(self) -> "pd.DataFrame":

@@ -1,9 +1,12 @@
 """A network with its solutions and the routes that drivers may take, each worked out once."""
 
 import bisect
+import contextlib
+import contextvars
 import dataclasses
 import functools
 import itertools
+import threading
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -92,7 +95,7 @@ class SolvedNetwork:
             other.events,
         ):
             return other
-        self.equilibrium, self.optimum = other.equilibrium, other.optimum
+        self.equilibrium, self.optimum = other.solutions()
         return self
 
     @functools.cached_property
@@ -102,6 +105,22 @@ class SolvedNetwork:
     @functools.cached_property
     def optimum(self) -> Assignment:
         return kept(system_optimum, self.network, self.gap)
+
+    def solutions(self) -> tuple[Assignment, Assignment]:
+        """The equilibrium and the optimum, which are solved side by side."""
+
+        def solve_equilibrium() -> None:
+            with contextlib.suppress(Exception):  # It is raised below, by a second try.
+                _ = self.equilibrium
+
+        if "optimum" not in vars(self):
+            # A daemon, so that Ctrl-C need not wait for it.
+            in_context = contextvars.copy_context().run
+            thread = threading.Thread(target=in_context, args=[solve_equilibrium], daemon=True)
+            thread.start()
+            _ = self.optimum
+            thread.join()
+        return self.equilibrium, self.optimum
 
     @functools.cached_property
     def routes(self) -> Routes:

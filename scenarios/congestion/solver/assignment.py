@@ -10,13 +10,13 @@ import functools
 import numpy as np
 
 from ....core.status import report
-from ...compiled import Floats, inline, kernel
+from ...compiled import Floats, kernel
 from ..costs import Costs
 from ..network import Network, Routes
-from .cheapest import cheapest, gap_between
+from .cheapest import Labels, cheapest, gap_between
 from .gradient_projection import balance
 from .route_list import RouteList
-from .shortest_paths import Graph, Search, graph_of, grow_tree
+from .shortest_paths import Graph, graph_of
 
 GAP = 1e-10
 
@@ -120,43 +120,31 @@ def _renewed(network: Network, old: RouteList, link_costs: Floats) -> tuple[Rout
     if network.allowed is not None:
         return RouteList.of(network.allowed, old.flows.copy()), cheapest(network, link_costs)
     least = np.empty(old.pairs)
-    write = functools.partial(
-        _renew, old, Search.over(network), graph_of(network), link_costs, least
-    )
+    labels = Labels.over(network, with_routes=True)
+    write = functools.partial(_renew, old, labels, graph_of(network), link_costs, least)
     links = 2 * old.end + 16 * old.pairs
     return RouteList.written(write, old.pairs, old.routes + old.pairs, links), least
 
 
 @kernel
 def _renew(
-    old: RouteList, tree: Search, graph: Graph, link_costs: Floats, least: Floats, new: RouteList
+    old: RouteList, labels: Labels, graph: Graph, link_costs: Floats, least: Floats, new: RouteList
 ) -> None:
-    origin = -1
+    searched = lane = 0
     for pair in range(new.pairs, old.pairs):
-        if graph.origins[pair] != origin:
-            origin = graph.origins[pair]
-            grow_tree(tree, graph, link_costs, graph.origins[pair])
-        node = graph.destinations[pair]
-        least[pair], known = tree.distance[node], False
+        if pair >= searched:
+            searched, lane = labels.search(graph, link_costs, pair, least), 0
+        elif graph.origins[pair] != graph.origins[pair - 1]:
+            lane += 1
+        known = False
         for route in range(old.pair_bounds[pair], old.pair_bounds[pair + 1]):
             if old.flows[route] > 0:
                 new.add_copy(old, route)
-                # The tree adds up a route's costs in the same order, so this test is exact.
+                # The search adds up a route's costs in the same order, so this test is exact.
                 known = known or old.cost(route, link_costs) <= least[pair]
         if not known:
-            _add_cheapest(new, tree, graph, node)
+            for at in range(labels.trace(graph, pair, lane) - 1, -1, -1):
+                new.add_link(labels.queue[at])
+            new.end_route(0.0)
         if not new.end_pair():
             return
-
-
-@inline
-def _add_cheapest(new: RouteList, tree: Search, graph: Graph, node: int) -> None:
-    # The tree leads backwards.
-    length = 0
-    while tree.distance[node] < np.inf and tree.via[node] >= 0:
-        tree.stack[length] = tree.via[node]
-        node = graph.tails[tree.via[node]]
-        length += 1
-    for at in range(length - 1, -1, -1):
-        new.add_link(tree.stack[at])
-    new.end_route(0.0)

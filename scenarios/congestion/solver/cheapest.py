@@ -1,13 +1,13 @@
-"""The cost of each pair's cheapest route, and Wardrop's relative gap.
+"""Each pair's cheapest route, and Wardrop's relative gap.
 
-The routes themselves are not needed, so eight origins share one label-correcting search, each in a
-lane of its own. That is several times as fast as a tree from each.
+Eight origins share one label-correcting search, each in a lane of its own. That is several times as
+fast as Dijkstra's algorithm from each.
 """
 
 import numpy as np
 
 from ...compiled import Flags, Floats, Ints, Record, inline, kernel
-from ...compiled.simd import LANES, count_up_to, load, smaller, spread, store, zeros
+from ...compiled.simd import LANES, count_up_to, load, smaller, spread, store, where_less, zeros
 from ..network import Network
 from .shortest_paths import Graph, graph_of, unsigned
 
@@ -17,6 +17,8 @@ _FAR = 1e300
 class Labels(Record):
     distance: Floats
     """A block for each node, with a lane for each origin."""
+    via: Floats
+    """Likewise, the last link of the way there. It is empty if only the costs are wanted."""
     queue: Ints
     """A ring of the nodes whose distances have fallen."""
     is_queued: Flags
@@ -24,10 +26,11 @@ class Labels(Record):
     waiting: int = 0
 
     @classmethod
-    def over(cls, network: Network) -> "Labels":
+    def over(cls, network: Network, with_routes: bool = False) -> "Labels":
         nodes = len(network.nodes)
         queue, is_queued = np.empty(nodes, np.int32), np.zeros(nodes, np.bool_)
-        return cls(distance=zeros(nodes * LANES), queue=queue, is_queued=is_queued)
+        distance, via = zeros(nodes * LANES), zeros(nodes * LANES * with_routes)
+        return cls(distance=distance, via=via, queue=queue, is_queued=is_queued)
 
     @inline
     def push(self, node: int, wanted: bool) -> None:
@@ -45,7 +48,10 @@ class Labels(Record):
             link = graph.leaving[at]
             head = graph.heads[link]
             place = head * LANES + lane
-            self.distance[place] = min(self.distance[place], link_costs[link])
+            if link_costs[link] < self.distance[place]:
+                self.distance[place] = link_costs[link]
+                if len(self.via):
+                    self.via[place] = link
             self.push(head, graph.through[head] != 0)
 
     @inline
@@ -62,31 +68,48 @@ class Labels(Record):
                 known = load(self.distance, head * LANES)
                 best = smaller(here + link_costs[link], known)
                 store(self.distance, head * LANES, best)
+                if len(self.via):
+                    via = where_less(best, known, float(link), load(self.via, head * LANES))
+                    store(self.via, head * LANES, via)
                 has_fallen = count_up_to(known - best, 0.0) < LANES
                 self.push(head, has_fallen & (graph.through[unsigned(head)] != 0))
 
-
-@kernel
-def find_cheapest(labels: Labels, graph: Graph, link_costs: Floats, costs: Floats) -> None:
-    """Write the cost of each pair's cheapest route."""
-    origins, first = graph.origins, 0
-    while first < len(costs):
-        for at in range(0, len(labels.distance), LANES):
-            store(labels.distance, at, spread(_FAR))
-        last, lane = first, -1
+    @inline
+    def search(self, graph: Graph, link_costs: Floats, first: int, costs: Floats) -> int:
+        """Write the cheapest costs of the next eight origins' pairs. Returns where those end."""
+        for at in range(0, len(self.distance), LANES):
+            store(self.distance, at, spread(_FAR))
+        origins, last, lane = graph.origins, first, -1
         while last < len(costs):
             if last == first or origins[last] != origins[last - 1]:
                 if lane == LANES - 1:
                     break
                 lane += 1
-                labels.leave_origin(graph, link_costs, origins[last], lane)
+                self.leave_origin(graph, link_costs, origins[last], lane)
             costs[last] = lane
             last += 1
-        labels.spread_out(graph, link_costs)
+        self.spread_out(graph, link_costs)
         for pair in range(first, last):
-            cost = labels.distance[graph.destinations[pair] * LANES + int(costs[pair])]
+            cost = self.distance[graph.destinations[pair] * LANES + int(costs[pair])]
             costs[pair] = cost if cost < _FAR else np.inf
-        first = last
+        return last
+
+    @inline
+    def trace(self, graph: Graph, pair: int, lane: int) -> int:
+        """Put a pair's cheapest route in the idle queue, last link first. Returns its length."""
+        node, length = graph.destinations[pair], 0
+        while node != graph.origins[pair] and self.distance[node * LANES + lane] < _FAR:
+            self.queue[length] = link = int(self.via[node * LANES + lane])
+            node, length = graph.tails[link], length + 1
+        return length
+
+
+@kernel
+def find_cheapest(labels: Labels, graph: Graph, link_costs: Floats, costs: Floats) -> None:
+    """Write the cost of each pair's cheapest route."""
+    first = 0
+    while first < len(costs):
+        first = labels.search(graph, link_costs, first, costs)
 
 
 def cheapest(network: Network, link_costs: Floats) -> Floats:

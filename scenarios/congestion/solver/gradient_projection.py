@@ -5,11 +5,15 @@ that share a steep link undo each other's shifts, and only creep towards the tra
 both. So after each sweep, all pairs coast on together, which saves most of the sweeps in a jam.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ...compiled import Floats, Ints, Record, inline, kernel
 from ..costs import Costs, CostTable
+from ..network import add_flow
 from .route_list import RouteList
+from .shortest_paths import unsigned
 
 # Two sums of costs that differ by less than this share may differ only by rounding.
 _ROUNDING = 1e-15
@@ -38,38 +42,35 @@ class _Links(Record):
 
     @inline
     def set_flow(self, link: int, flow: float) -> None:
-        self.flows[link] = flow = max(flow, 0.0)
-        self.costs[link] = self.table.cost(link, flow)
-        self.slopes[link] = self.table.slope(link, flow)
+        at: Any = unsigned(link)
+        flow = max(flow, 0.0)
+        cost, slope = self.table.cost(at, flow), self.table.slope(at, flow)
+        self.flows[at], self.costs[at], self.slopes[at] = flow, cost, slope
 
     @inline
-    def count(self, routes: RouteList, route: int, step: int) -> None:
-        for at in range(routes.route_bounds[route], routes.route_bounds[route + 1]):
-            self.counts[routes.links[at]] += step
-
-    @inline
-    def include(self, link: int, rate: float) -> None:
-        self.changed[self.size], self.rates[self.size] = link, rate
-        self.before[self.size] = self.flows[link]
-        self.size += 1
-
-    @inline
-    def gather(self, routes: RouteList, route: int) -> None:
-        for at in range(routes.route_bounds[route], routes.route_bounds[route + 1]):
-            link = routes.links[at]
-            if self.counts[link]:
-                self.include(link, self.counts[link])
-                self.counts[link] = 0
+    def compare(self, routes: RouteList, source: int, target: int) -> None:
+        """Take in hand the shift from one route to another, without the links that they share."""
+        links, bounds, counts, size = routes.links, routes.route_bounds, self.counts, 0
+        for at in range(bounds[source], bounds[source + 1]):
+            counts[unsigned(links[unsigned(at)])] = -1
+        for route, step in ((target, 1), (source, 0)):
+            for at in range(bounds[route], bounds[route + 1]):
+                link = unsigned(links[unsigned(at)])
+                rate, counts[link] = counts[link] + step, 0
+                # A shared link is written and then overwritten, which is faster than a branch.
+                self.changed[unsigned(size)], self.rates[unsigned(size)] = link, rate
+                size += rate != 0
+        self.size = size
 
     @inline
     def saving(self) -> tuple[float, float]:
         """What the next unit shifted would save, and how fast that falls."""
         saving = scale = slope = 0.0
         for at in range(self.size):
-            link = self.changed[at]
-            saving -= self.rates[at] * self.costs[link]
-            scale += abs(self.rates[at]) * self.costs[link]
-            slope += self.rates[at] ** 2 * self.slopes[link]
+            link, rate = unsigned(self.changed[at]), self.rates[at]
+            saving -= rate * self.costs[link]
+            scale += abs(rate) * self.costs[link]
+            slope += rate**2 * self.slopes[link]
         return (saving if abs(saving) > _ROUNDING * scale else 0.0), slope
 
     @inline
@@ -82,6 +83,8 @@ class _Links(Record):
         saving, slope = self.saving()
         if saving <= 0:
             return 0.0
+        for at in range(self.size):
+            self.before[at] = self.flows[unsigned(self.changed[at])]
         enough, amount, low, high = saving / 4, 0.0, 0.0, np.inf
         for _ in range(_TRIALS):
             trial = min(amount + saving / slope, most)
@@ -139,11 +142,7 @@ def _sweep(
             waste = routes.flows[route] * (route_costs[route] - route_costs[best])
             excess += waste
             if waste > slight:
-                links.size = 0
-                links.count(routes, best, 1)
-                links.count(routes, route, -1)
-                links.gather(routes, best)
-                links.gather(routes, route)
+                links.compare(routes, route, best)
                 amount = links.shift(routes.flows[route])
                 routes.flows[route] -= amount
                 routes.flows[best] += amount
@@ -173,12 +172,12 @@ def _coast(routes: RouteList, links: _Links, pairs: Ints, earlier: Floats, steps
         for route in range(first, last):
             steps[route] *= reach
             if steps[route]:
-                for at in range(routes.route_bounds[route], routes.route_bounds[route + 1]):
-                    links.drift[routes.links[at]] += steps[route]
+                add_flow(routes.route_bounds, routes.links, route, steps[route], links.drift)
     links.size = 0
     for link in range(len(links.flows)):
         if links.drift[link]:
-            links.include(link, links.drift[link])
+            links.changed[links.size], links.rates[links.size] = link, links.drift[link]
+            links.size += 1
     share = links.shift(1.0)
     for pair in pairs:
         for route in range(routes.pair_bounds[pair], routes.pair_bounds[pair + 1]):
@@ -195,9 +194,9 @@ def balance(routes: RouteList, costs: Costs, link_flows: Floats, target: float) 
         costs=np.empty(count),
         slopes=np.empty(count),
         counts=np.zeros(count, np.int32),
-        changed=np.empty(count, np.int32),
+        changed=np.empty(count + 1, np.int32),
         drift=np.empty(count),
-        rates=np.empty(count),
+        rates=np.empty(count + 1),
         before=np.empty(count),
     )
     forks = RouteList.written(
