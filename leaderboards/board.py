@@ -21,6 +21,8 @@ from .standings import PRIVATE, Standings, left_out
 _COUNTS = ["calls", "forgiven"]
 _MOST_SEATS_LEFT_OUT = 20
 """Leaving out each entrant takes work that grows with the cube of the seats."""
+_ALWAYS_RATED, _LEAST_SHARE_MET = 200, 0.1
+"""Ratings take work that grows with the cube of the entrants, however few pairs have met."""
 
 
 class Baseline(NamedTuple):
@@ -71,19 +73,33 @@ class Board(Standings):
     @functools.cached_property
     def ratings(self) -> pd.DataFrame:
         """The measures that are functions of the pairs' results, with a row for each entrant."""
+        means = self._pair_means("payoff")
+        worst = means.groupby("entrant").min().reindex(self.scores["score"].entrants).astype(float)
+        if not self.is_rated:
+            columns = [each.column for each in MEASURES.values() if not each.is_mean]
+            return worst.to_frame("worst").reindex(columns=columns)
         payoffs, won = self.pairs(), self.pairs("won")
         # Each pair weighs the same, however many repetitions it took to settle.
         met = self.payoffs[self.payoffs["entrant"] != self.payoffs["opponent"]]
         met = met[["entrant", "opponent", "lineup", "repetition"]].drop_duplicates()
         matches = len(met) / max(len(met[["entrant", "opponent"]].drop_duplicates()), 1)
-        columns = {
-            "worst": payoffs.min(axis=1),
+        rated = {
+            "worst": worst,
             "elo": ratings.bradley_terry(won * matches),
             "nash_average": ratings.nash_average(payoffs),
             "alpha_rank": ratings.alpha_rank(payoffs),
             "lottery": ratings.maximal_lottery(won),
         }
-        return pd.DataFrame(columns, payoffs.index)
+        return pd.DataFrame(rated, payoffs.index)
+
+    @functools.cached_property
+    def is_rated(self) -> bool:
+        """False in a large field where few pairs met, unless the ratings were asked for."""
+        count, by = len(self.scores["score"].entrants), self.rank_by
+        asked = self.all_views or not (by.is_mean or by.column == "worst")
+        if asked or count <= _ALWAYS_RATED:
+            return True
+        return len(self._pair_means("payoff")) >= _LEAST_SHARE_MET * count**2
 
     def _order(self, by: Measure) -> tuple["pd.Series[float]", NDArray[np.bool_]]:
         """A measure's values, signed so that more is better, and who is clearly above whom."""
@@ -118,8 +134,8 @@ class Board(Standings):
         )
         chance = self.scores[by.column].chance_first(by.sign) if by.is_mean else np.nan
         table = table.join(self.ratings).join(ranks.assign(chance_first=chance))
-        known = self.pairs().dropna(how="all")
-        table["worst_opponent"] = known.idxmin(axis=1) if len(known) else None
+        means = self._pair_means("payoff").dropna().sort_values(kind="stable").reset_index()
+        table["worst_opponent"] = means.groupby("entrant")["opponent"].first()
         seats = self.counted(self.results.seats).reindex(columns=["entrant", *_COUNTS])
         totals = seats.groupby("entrant")[_COUNTS].sum()
         table = table.join(totals.astype("Int64"))
@@ -191,9 +207,11 @@ class Board(Standings):
     def pairs(self, column: str = "payoff") -> pd.DataFrame:
         """The mean of a column of `payoffs` for each entrant (rows) against each (columns)."""
         names = self.scores["score"].entrants
+        return self._pair_means(column).unstack().reindex(index=names, columns=names).astype(float)
+
+    def _pair_means(self, column: str) -> "pd.Series[float]":
         cells = self.payoffs.groupby(["entrant", "opponent", "lineup"])[column].mean()
-        means = cells.groupby(["entrant", "opponent"]).mean()
-        return means.unstack().reindex(index=names, columns=names).astype(float)
+        return cells.groupby(["entrant", "opponent"]).mean()
 
     @functools.cached_property
     def leaders(self) -> dict[str, list[str]]:
@@ -203,6 +221,8 @@ class Board(Standings):
         """
         leaders = {}
         for name, each in MEASURES.items():
+            if not (each.is_mean or self.ratings[each.column].notna().any()):
+                continue
             values, above = self._order(each)
             if len(values) == len(self.scores["score"].entrants) > 0:
                 leaders[name] = sorted(values.index[np.flatnonzero(~above.any(axis=0))])

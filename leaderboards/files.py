@@ -1,6 +1,7 @@
 """Writing the files of an output folder."""
 
 import csv
+import hashlib
 import io
 import math
 import re
@@ -21,6 +22,11 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 def slug(text: str) -> str:
     """A user's text as part of a file's name. Two texts may have one slug."""
     return re.sub(r"[^\w-]+", "-", text)[:50].strip("-")
+
+
+def hash_of(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 def write_text(path: Path, text: str) -> None:

@@ -1,5 +1,6 @@
 """A tournament's leaderboard, with all the ways to show it."""
 
+import functools
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,7 +9,7 @@ import rich.console
 
 from ..tournament import Results
 from ..tournament.store import locked
-from . import findings, notes, stale_files, terminal
+from . import findings, notes, stale_files, terminal, written_files
 from .board import Board
 from .exports import Exports
 from .files import as_csv, write_all
@@ -28,7 +29,7 @@ class Leaderboard(Board, Exports):
         all_views: Whether to show the ratings too, which have no intervals.
     """
 
-    @property
+    @functools.cached_property
     def notes(self) -> list[str]:
         return notes.on_leaderboard(self)
 
@@ -71,7 +72,10 @@ class Leaderboard(Board, Exports):
         Returns their paths. What Outbid derived there from other results is removed. A very long
         bids.csv is written only with `all_bids`, or if the run asked for its record.
         """
-        folder = Path(folder)
+        folder, inputs = Path(folder), written_files.inputs(self, all_bids)
+        # A match that was played again, as after damage, need not have come out the same.
+        if not self.results.played and (files := written_files.unchanged(folder, inputs)):
+            return files
         tables = {
             "payoffs.csv": self.payoffs,
             "convergence.csv": self.counted(self.results.convergence),
@@ -89,6 +93,7 @@ class Leaderboard(Board, Exports):
         with locked(folder):
             files = write_all(folder, {**texts, **optional, "report.html": page.page(self)})
             stale_files.keep_only(self.results, folder, [folder / name for name in optional])
+            written_files.note(folder, inputs, files)
         return files
 
     def _traffic_files(self) -> dict[str, str]:

@@ -17,7 +17,9 @@ from scipy import sparse, special
 
 from ..scenarios.compiled import Floats, Floats2, Longs
 
-_DRAWS, _BLOCKS = 20_000, 40
+_DRAWS, _MOST_BLOCKS, _FEWEST_BLOCKS, _ALL_DRAWS_UP_TO = 500, 40, 4, 200
+"""The draws in a block. A field of over 200 entrants gets fewer blocks."""
+_ROWS = 64
 
 
 class Scores:
@@ -98,29 +100,35 @@ class Scores:
         columns = {"mean": self.mean, "low": centre - margin, "high": centre + margin}
         return pd.DataFrame(columns, index=pd.Index(self.entrants, name="entrant"))
 
-    @functools.cached_property
-    def covariance(self) -> Floats2:
-        return self._by_pair(self._shared.data)
-
-    def _by_pair(self, terms: Floats) -> Floats2:
+    def _by_pair(self, terms: Floats) -> sparse.csr_array:
         """Terms for each two strata of one line-up, summed for each two entrants."""
-        sums = np.zeros((len(self.mean), len(self.mean)))
-        np.add.at(sums, (self._owner[self._shared.row], self._owner[self._shared.col]), terms)
-        return sums
+        pairs = self._owner[self._shared.row], self._owner[self._shared.col]
+        return sparse.csr_array((terms, pairs), (len(self.mean), len(self.mean)))
 
     @functools.cached_property
     def above(self) -> NDArray[np.bool_]:
         """Whether the data shows one score to be above another. With no intervals, if it is."""
-        scatter = self.variance[:, None] + self.variance - 2 * self.covariance
         # In a line-up that holds both, the two strata count as one, that of their difference.
         shared = self._shared
         mine, theirs = self._parts[shared.row], self._parts[shared.col]
         merged = ((mine + theirs - 2 * shared.data) ** 2 - mine**2 - theirs**2) / self._spare[
             shared.row
         ]
-        freedom = _freedom(scatter, self._spread[:, None] + self._spread + self._by_pair(merged))
-        margin = special.stdtrit(freedom, self.quantile) * np.sqrt(scatter.clip(min=0))
-        return clearly_above(self.mean, np.nan_to_num(margin))
+        covariance, spread = self._by_pair(shared.data), self._by_pair(merged)
+        above = clearly_above(self.mean)
+        for start in range(0, len(above), _ROWS):
+            rows = slice(start, start + _ROWS)
+            lead = self.mean[rows, None] - self.mean - _rounding(self.mean)
+            scatter = self.variance[rows, None] + self.variance - 2 * covariance[rows].toarray()
+            error = np.sqrt(scatter.clip(min=0))
+            # Student's quantile is slow to find, and lies between those of its two extremes.
+            least, most = special.stdtrit([np.inf, 1], self.quantile)
+            above[rows] &= ~(lead <= least * error)
+            close = above[rows] & (lead <= most * error)
+            total = self._spread[rows, None] + self._spread + spread[rows].toarray()
+            quantiles = special.stdtrit(_freedom(scatter[close], total[close]), self.quantile)
+            above[rows][close] = lead[close] > quantiles * error[close]
+        return above
 
     def chance_first(self, sign: int = 1) -> Floats:
         """Each entrant's chance of truly having the highest score or, with sign -1, the lowest.
@@ -130,17 +138,20 @@ class Scores:
         count = len(self.mean)
         if not count or np.isnan(self.variance).any():
             return np.full(count, np.nan)
-        rng = np.random.default_rng(0)
-        sizes, axes = np.linalg.eigh(self.covariance)
-        root, freedom = (axes * np.sqrt(sizes.clip(min=0))) @ axes.T, self.freedom.clip(max=1e6)
+        rng, error = np.random.default_rng(0), np.sqrt(self.variance)
+        scale = sparse.diags_array(1 / np.where(error > 0, error, 1))
+        correlation = (scale @ self._by_pair(self._shared.data) @ scale).toarray()
+        np.fill_diagonal(correlation, 1 + 1e-9)  # Two scores may move exactly together.
+        root, freedom = np.linalg.cholesky(correlation).T, self.freedom.clip(max=1e6)
+        blocks = min(_MOST_BLOCKS, max(_FEWEST_BLOCKS, _MOST_BLOCKS * _ALL_DRAWS_UP_TO // count))
         firsts = np.zeros(count)
-        # A block at a time, so that only the normal draws are ever held whole.
-        for block in rng.standard_normal((_BLOCKS, _DRAWS // _BLOCKS, count)):
-            tails = np.sqrt(freedom / rng.chisquare(freedom, block.shape)) * (self.variance > 0)
+        for _ in range(blocks):
+            block = rng.standard_normal((_DRAWS, count))
+            tails = np.sqrt(freedom / rng.chisquare(freedom, block.shape)) * error
             draws = sign * self.mean + block @ root * tails
             best = draws >= draws.max(axis=1, keepdims=True) - _rounding(self.mean)
             firsts += (best / best.sum(axis=1, keepdims=True)).sum(axis=0)
-        return firsts / _DRAWS
+        return firsts / (blocks * _DRAWS)
 
     def doubt(self, first: int, second: int) -> "pd.Series[float]":
         """What each line-up adds to the variance of the difference between two scores."""

@@ -6,16 +6,17 @@ ever removed.
 """
 
 import contextlib
-import hashlib
 import json
 from collections.abc import Sequence
 from pathlib import Path
 
 from ..tournament import Results
-from .files import write_text
+from ..tournament.identities import hashed
+from .files import hash_of, write_text
 
 _LIST = ".derived.json"
-_HOUSEKEEPING = {_LIST, ".lock"}
+WRITTEN = ".written.json"
+_HOUSEKEEPING = {_LIST, WRITTEN, ".lock"}
 
 
 def keep_only(results: Results, folder: Path, written: Sequence[Path] = ()) -> None:
@@ -23,8 +24,8 @@ def keep_only(results: Results, folder: Path, written: Sequence[Path] = ()) -> N
     shown, hashes = _read(folder / _LIST)
     if not hashes and not written:
         return
-    fresh = {file.relative_to(folder).as_posix(): _hash_of(file) for file in written}
-    if (current := _identity(results)) != shown:
+    fresh = {file.relative_to(folder).as_posix(): hash_of(file) for file in written}
+    if (current := identity(results)) != shown:
         for name in hashes.keys() - fresh.keys():
             _remove(folder.resolve(), name, hashes[name])
         hashes = {}
@@ -42,19 +43,10 @@ def _read(file: Path) -> tuple[str, dict[str, str]]:
         return "", {}
 
 
-def _identity(results: Results) -> str:
-    """Not the run's number, which changes even when the same command is repeated."""
+def identity(results: Results) -> str:
+    """A hash of the matches that count. The run's number would change with every rerun."""
     matches = sorted((each.key, each.repetitions) for each in map(results.stored, results.line_ups))
-    return _hash(json.dumps([matches, results.design, sorted(results.faults["entrant"])]).encode())
-
-
-def _hash(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
-def _hash_of(file: Path) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
+    return hashed([matches, results.design, sorted(results.faults["entrant"])])
 
 
 def _remove(folder: Path, name: str, expected: str) -> None:
@@ -62,7 +54,7 @@ def _remove(folder: Path, name: str, expected: str) -> None:
     file = folder / name
     with contextlib.suppress(OSError):
         inside = file.is_relative_to(folder) and file.resolve() == file
-        if not inside or _hash_of(file) != expected:
+        if not inside or hash_of(file) != expected:
             return
         file.unlink()
         for parent in file.parents[: file.parents.index(folder)]:

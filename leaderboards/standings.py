@@ -31,7 +31,7 @@ class Standings(abc.ABC):
     def sheets(self) -> list[Sheet]:
         """The ranking, and then the figures that stand beside it, as text."""
 
-    @property
+    @functools.cached_property
     @abc.abstractmethod
     def notes(self) -> list[str]:
         """What a reader needs to know of this board, a sentence at a time."""

@@ -155,3 +155,13 @@ def test_a_table_shows_the_interval_of_the_measure_that_ranks():
     best = board.table.iloc[0]
     assert best["regret_low"] < best["regret"] < best["regret_high"]
     assert f"{best['regret_low']:.3f} to {best['regret_high']:.3f}" in repr(board)
+
+
+def test_many_entrants_are_separated_just_when_welch_s_test_separates_them():
+    rng = np.random.default_rng(2)
+    samples = rng.normal(0, 2, (150, 1)) + rng.normal(0, 1, (150, 3)) * rng.random((150, 1))
+    rows = [(f"{n:03}", at, value) for (n, at), value in np.ndenumerate(samples)]
+    table = pd.DataFrame(rows, columns=["entrant", "repetition", "payoff"])
+    above = Scores(table.assign(opponent=table["entrant"], lineup=table["entrant"])).above
+    test = stats.ttest_ind(*np.broadcast_arrays(samples[:, None], samples), axis=2, equal_var=False)
+    assert (above == ((test.pvalue < 0.05) & (test.statistic > 0))).all()
