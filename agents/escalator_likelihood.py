@@ -31,7 +31,7 @@ class Likelihood:
 
     def __init__(self, decisions: Decisions) -> None:
         self.decisions = decisions
-        self._outlook = Beliefs(
+        self._beliefs = Beliefs(
             stake=0,
             loss_aversion=0.0,
             sunk_cost=0.0,
@@ -46,7 +46,7 @@ class Likelihood:
 
     def log_odds(self, settings: Mapping[str, float]) -> Floats:
         """For each decision that was made, against the other one."""
-        beliefs, odds = self._outlook, np.empty(len(self.decisions.mine))
+        beliefs, odds = self._beliefs, np.empty(len(self.decisions.mine))
         beliefs.loss_aversion, beliefs.sunk_cost = settings["loss_aversion"], settings["sunk_cost"]
         beliefs.rate, beliefs.forgetting = settings["rate"], settings["forgetting"]
         beliefs.first_wins, beliefs.first_bids = settings["wins"], settings["bids"]

@@ -91,4 +91,4 @@ def _no_answer(question: str, *arguments: Any) -> Any:
 
 
 NO_LINK = MatchLink("", CallTerms(), _no_answer)
-"""That of a built-in, which asks nothing."""
+"""The link of a built-in, which asks nothing."""

@@ -42,7 +42,7 @@ class TurnTaker(MetaStrategy):
 
     name: Name = "turn-taker"
     punishment: Annotated[Whole, pydantic.Field(ge=0, le=1_000_000_000)] = 3
-    """How many more."""
+    """How many further auctions it contests after its opening is topped."""
 
     def learners(self, seat: Seat) -> Record:
         game = auction_of(seat.game)

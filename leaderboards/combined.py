@@ -85,7 +85,7 @@ class CombinedBoard(Exports):
 
     def _scaled(self, scenario: str, values: "pd.Series[float]") -> "pd.Series[float]":
         means = self.rank_by.sign * self._scores[scenario].mean
-        if not clearly_above(np.array([means.max(), means.min()])).any():
+        if not len(means) or not clearly_above(np.array([means.max(), means.min()])).any():
             return 0 * values + 0.5
         return (self.rank_by.sign * values - float(means.min())) / float(np.ptp(means))
 
@@ -162,7 +162,7 @@ class CombinedBoard(Exports):
         missed = [sheets.numbers("Missed", self.ranked["missed"], ".0f")]
         return [sheets.headline(self.ranked) + missed * bool(self.ranked["missed"].any()), *beside]
 
-    @property
+    @functools.cached_property
     def notes(self) -> list[str]:
         notes = [
             f"In each scenario, {self.rank_by.title.lower()} is scaled from 0 for its worst "

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ..core.errors import first_few
 from ..tournament.link_flows import links_kept
 from .board import Board
 from .sheets import listed
@@ -64,6 +65,8 @@ def _cautions(board: Board) -> Iterator[str]:
         yield f"Illegal moves counted as passes{whose}. `outbid check` finds them."
     if has_too_many_bids(board):
         yield f"`outbid report --bids` writes the {results.recorded_moves:,} moves to bids.csv."
+    if not board.is_rated:
+        yield "Few pairs met, so the ratings, such as Elo, are left out. --all-views adds them."
     if looks > 1:
         yield f"The intervals allow for up to {looks} looks at the results."
 
@@ -97,9 +100,8 @@ def _following(board: Board) -> Iterator[str]:
 
 def _dependence(board: Board) -> Iterator[str]:
     if changes := board.leaders_without:
-        cases = "; ".join(f"without {name}, {leader} leads" for name, leader in changes[:_SHOWN])
-        more = f"; and {len(changes) - _SHOWN:,} more" * (len(changes) > _SHOWN)
-        yield f"First place depends on the field: {cases}{more}."
+        cases = [f"without {name}, {leader} leads" for name, leader in changes]
+        yield f"First place depends on the field: {first_few(cases, _SHOWN, '; ')}."
 
 
 def _traffic(board: Board) -> Iterator[str]:

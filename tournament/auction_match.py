@@ -24,7 +24,7 @@ from ..scenarios.auction.play.outcome_table import (
 )
 from ..scenarios.auction.play.side_information import SideInformation
 from ..scenarios.auction.play.transcript import Transcript
-from ..scenarios.auction.recording import Scribe, narration
+from ..scenarios.auction.recording import MoveRecorder, narration
 from ..scenarios.compiled import Floats, Stream
 from ..scenarios.compiled.heartbeat import HEARTBEAT
 from ..scenarios.compiled.snapshots import Snapshot
@@ -32,7 +32,7 @@ from ..scenarios.fleet import Fleet, OracleFeedback, Outcomes
 from .match import Match, Reseat
 from .match_log import MatchLog, MoveRecord, as_details
 
-_MOST_BACKED_UP = 8_000_000
+_MOST_SNAPSHOT_BYTES = 8_000_000
 _FIRST_SAMPLED, _SAMPLED_EVERY = 3, 25
 
 
@@ -57,9 +57,10 @@ class AuctionMatch(Match, plays=DollarAuction):
         ]
         # Whoever may be told of other arms sits down last, when it is known if its rival has any.
         full = game.feedback == "full"
-        order = sorted(
-            range(count), key=lambda n: (line_up[n].oracle_chance, full * line_up[n].learns)
-        )
+        keys = [
+            (each.oracle_chance, full * each.learns, full * each.is_built_in) for each in line_up
+        ]
+        order = sorted(range(count), key=keys.__getitem__)
         known = {seat: self._admit(line_up[seat], seat, seeds[seat]) for seat in order}
         self.players.sort(key=lambda player: player.position)
         if order != sorted(order):
@@ -132,7 +133,7 @@ class AuctionMatch(Match, plays=DollarAuction):
         lasting: list[object] = [HEARTBEAT, *(each.tree for each in self._bidders)]
         lasting += [self._series.cache] * self._keeps_cache + [each.results for each in tables]
         try:
-            saved = Snapshot(self._series, lasting, _MOST_BACKED_UP)
+            saved = Snapshot(self._series, lasting, _MOST_SNAPSHOT_BYTES)
         except OverflowError:
             return None
 
@@ -199,17 +200,17 @@ class AuctionMatch(Match, plays=DollarAuction):
         return [each.tree.budget for each in self._bidders]
 
     @functools.cached_property
-    def _scribe(self) -> Scribe:
-        return Scribe(self._series)
+    def _move_recorder(self) -> MoveRecorder:
+        return MoveRecorder(self._series)
 
     def answer(self, seat: int, question: str, *arguments: Any) -> Any:
-        scribe = self._scribe
+        scribe = self._move_recorder
         answers: Any = {"moves": scribe.moves, "active": scribe.active, "note": scribe.note}
         return answers[question](seat, *arguments)
 
     def record(self) -> MoveRecord:
         arms = [() if each.hooks.on_bid else each.arms.names for each in self.players]
-        return MoveRecord(self._scribe.count(), self._scribe.packed(arms))
+        return MoveRecord(self._move_recorder.count(), self._move_recorder.packed(arms))
 
     def reporters(self) -> tuple[dict[str, Any], dict[str, Any]]:
         model, agent = super().reporters()

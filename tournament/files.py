@@ -11,7 +11,7 @@ from typing import Any
 
 from ..agents import MetaStrategy, submissions
 from ..agents.plugins.plugin import RESERVED
-from ..agents.registry import AgentLike, entrant_in
+from ..agents.registry import BUILT_INS, AgentLike, entrant_in
 from ..core.errors import at, unknown
 from ..core.settings import plain_key
 from ..scenarios import InputError, Scenario
@@ -19,6 +19,8 @@ from .match import Match
 from .options import Options
 from .tournament import Tournament
 
+_ALSO_SETTINGS = {"call_limit", "concurrency", "record", "retry_for", "trust_submissions"}
+"""Options whose names a user's agent may take as settings of its own."""
 _LARGEST = 10_000_000
 _WINDOWS_PATH = re.compile(
     r'^\s*(?:agent|network|demand|route_set|submissions)\s*=\s*"(?=[^"\n]*\\)([^"\n]*)"',
@@ -133,9 +135,9 @@ def _lower(table: dict[str, Any], only: Iterable[str] | None = None) -> dict[str
     return lowered
 
 
-def _refuse_options(table: dict[str, Any]) -> None:
+def _refuse_options(keys: Iterable[str]) -> None:
     """TOML files a key under the last table above it, which is seldom what was meant."""
-    for key in table:
+    for key in sorted(keys):
         if key in Options.model_fields:
             raise InputError(f"{key} belongs at the top of the file, above the first table")
 
@@ -149,6 +151,6 @@ def _entrants(tables: Any, folder: Path) -> list[MetaStrategy]:
             settings = _lower(table, only=("agent", *RESERVED))
             if not isinstance(agent := settings.pop("agent", None), str):
                 raise InputError('it needs a line such as agent = "elp"')
-            _refuse_options(settings)
+            _refuse_options(settings.keys() - (() if agent in BUILT_INS else _ALSO_SETTINGS))
             entrants.append(entrant_in(folder, agent, settings))
     return entrants

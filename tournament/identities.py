@@ -25,7 +25,7 @@ from .software import (
 EVERY_MATCH = ""
 
 Identity = dict[str, str]
-"""A hash for each part, by the words that say that it has changed."""
+"""A hash for each thing that play depends on, by its name in messages."""
 
 OUTBID, GAME, CODE, SETTINGS = "Outbid", "the game", "its code", "its settings"
 
@@ -41,7 +41,7 @@ def settings_hash(agent: MetaStrategy, game: Scenario) -> str:
 
 
 def identities(plan: Plan, settings: dict[str, str]) -> dict[str, Identity]:
-    """Each entrant's, given the hashes of their settings, and that of EVERY_MATCH."""
+    """The identity of each entrant and, under EVERY_MATCH, of what all matches share."""
     # Another's game has no source that is hashed with ours.
     code = "" if _is_ours(plan.model) else pickling.digest((type(plan.game), plan.model))
     numerics = versions("numba", "numpy", "scipy")

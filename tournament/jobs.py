@@ -11,7 +11,7 @@ from ..agents.faults import BrokenProcessError
 from ..agents.match_link import CallTerms
 from ..agents.plugins.plugin import Plugin
 from ..agents.plugins.submission_source import OWN, Submission
-from ..agents.plugins.submissions import submission_of
+from ..agents.plugins.submissions import is_sandboxed
 from ..scenarios import Scenario
 from ..scenarios.compiled.heartbeat import HEARTBEAT, JOB
 from .match import Match
@@ -81,8 +81,7 @@ class Plan:
         return any(map(self.is_sandboxed, self.roster.values()))
 
     def is_sandboxed(self, agent: MetaStrategy) -> bool:
-        is_isolated = isinstance(agent, Plugin) and agent.isolated
-        return is_isolated and submission_of(agent) is not None and not self.trust_submissions
+        return is_sandboxed(agent, self.trust_submissions)
 
     def records(self, line_up: LineUp) -> bool:
         return self.records_by_default(line_up) if self.record is None else self.record

@@ -22,6 +22,10 @@ class MatchLog(NamedTuple):
     details: Arrays
     """Whatever else the game keeps."""
 
+    def first(self) -> "MatchLog":
+        """The first match's log, where each array has a leading axis of matches."""
+        return MatchLog(*({name: rows[0] for name, rows in group.items()} for group in self))
+
 
 class MoveRecord(NamedTuple):
     """Every move of a match, in a form that its game can read."""

@@ -118,7 +118,7 @@ def _entrant(results: Results, name: str) -> MetaStrategy:
     reference = table.pop("agent")
     if name in setup.submissions:
         origin, student = setup.submissions[name]
-        source = {each.stem: each for each in read_submissions(results.folder / origin)}[student]
+        source = read_submissions(results.folder / origin)[student]
         return entrant_in(results.folder, Plugin(name=name, source=source, settings={}), table)
     agent = entrant_in(results.folder, reference, table)
     # A store of format 1 does not say which of its isolated entrants are strangers'.

@@ -308,7 +308,7 @@ class Results:
         if not 0 <= repetition < stored.repetitions:
             raise InputError(f"the repetitions are 0 to {stored.repetitions - 1}, not {repetition}")
         ((_, _, log),) = self._logs([stored._replace(repetitions=repetition + 1)], repetition)
-        return MatchLog(*({name: rows[0] for name, rows in group.items()} for group in log))
+        return log.first()
 
     def _averages(
         self, line_ups: Sequence[StoredLineUp], pick: Callable[[MatchLog], Measures], *axes: str

@@ -16,7 +16,7 @@ import numpy as np
 from ..agents import FaultError
 from ..agents.plugins.plugin import Plugin
 from ..agents.plugins.submissions import submission_of
-from ..core.errors import printable
+from ..core.errors import first_few, printable
 from .identities import EVERY_MATCH, Identity, hashed
 from .inputs import EDITED, SERVER, Input, Inputs, current, folder_of, merged
 from .jobs import Job, Plan
@@ -26,8 +26,8 @@ from .schedule import LineUp
 from .store import Store, StoredLineUp
 from .workers.pool import Pool
 
-_CHECKS, _SPOT_CHECK = 3, 0.2
-"""So many of an agent's matches are played again, each to its first checkpoint after so long."""
+_CHECKS, _CHECK_SECONDS = 3, 0.2
+"""How many of an agent's stored matches are played again, and for about how many seconds each."""
 _PLAYS_DIFFERENTLY = Input("unknown", "it no longer plays as it did")
 _MOST_NAMED = 8
 
@@ -127,7 +127,7 @@ class Reuse:
         """None if it plays differently every time, so that a difference shows nothing."""
         job = Job(stored.repetitions - 1, stored.names)
         ((*_, layout, data),) = self._store.chunks([stored], job.repetition)
-        log = MatchLog(*({k: v[0] for k, v in group.items()} for group in unpack(layout, data)))
+        log = unpack(layout, data).first()
         try:
             earned = pool.run(_play_a_little, job, None)
             if all(has_payoffs(log, *each) for each in enumerate(earned)):
@@ -182,7 +182,7 @@ def _play_a_little(plan: Plan, job: Job, checkpoints: int | None) -> list[list[f
     """The mean payoffs at the first few checkpoints of a match."""
     earned: list[list[float]] = []
     with plan.match(job) as match:
-        deadline = time.monotonic() + _SPOT_CHECK
+        deadline = time.monotonic() + _CHECK_SECONDS
         for end in match.checkpoints[:checkpoints].tolist():
             earned.append(match.advance(end - match.round).payoffs().tolist())
             if not checkpoints and time.monotonic() > deadline:
@@ -195,19 +195,14 @@ def _say_played_again(causes: Mapping[str, str]) -> None:
     for name in sorted(causes):
         by_cause[causes[name]].append(name)
     if by_cause:
-        parts = [f"{_names(names)} ({cause})" for cause, names in by_cause.items()]
-        _say(f"Playing again the matches of {_names(parts, '; ')}.")
+        parts = [f"{first_few(names, _MOST_NAMED)} ({cause})" for cause, names in by_cause.items()]
+        _say(f"Playing again the matches of {first_few(parts, _MOST_NAMED, '; ')}.")
 
 
 def _say_reused(names: set[str], doubt: str) -> None:
     if names:
-        whose = f"The stored matches of {_names(sorted(names))} were reused"
+        whose = f"The stored matches of {first_few(sorted(names), _MOST_NAMED)} were reused"
         _say(f"{whose}, though {doubt}. --fresh plays them again.")
-
-
-def _names(names: list[str], separator: str = ", ") -> str:
-    more = len(names) - _MOST_NAMED
-    return separator.join(names[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
 
 
 def _say(message: str) -> None:

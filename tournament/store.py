@@ -161,7 +161,7 @@ class Store:
         return str(self._value("SELECT value FROM kept WHERE name = ?", name))
 
     def setups(self) -> Iterator[dict[str, Any]]:
-        """That of each run that began, from the latest."""
+        """The setup of each run that began, from the latest."""
         for (run,) in self._db.execute("SELECT id FROM runs ORDER BY id DESC").fetchall():
             yield json.loads(self._value("SELECT setup FROM runs WHERE id = ?", run))
 
@@ -278,7 +278,7 @@ class Store:
 
     def recorded_moves(self, line_ups: Iterable[StoredLineUp]) -> int:
         query = "SELECT total(moves) FROM records WHERE lineup = ? AND repetition < ?"
-        counted = line_ups if self._is_current else ()
+        counted = line_ups if self._is_current and self._value("SELECT 1 FROM records") else ()
         return int(sum(self._value(query, each.id, each.repetitions) for each in counted))
 
     def records(

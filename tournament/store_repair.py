@@ -1,5 +1,6 @@
 """Finding damage in a store, and keeping all that is sound."""
 
+import collections
 import contextlib
 import json
 import shutil
@@ -9,11 +10,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ..core.errors import first_few
 from .schedule import label
 from .store_format import MATCH_CHECKSUM, MIGRATIONS, RECORD_CHECKSUM, RUN_CHECKSUM, connect
 
-_MOST_NAMED = 8
-_LEAST_ROW_BYTES = 100
+_LEAST_ROW_BYTES = collections.defaultdict(lambda: 100, run_lineups=10)
+"""The file has at least so many bytes for each row of a table, which bounds the search for rows."""
 _BAD_MATCHES = f"SELECT lineup, repetition FROM matches WHERE checksum IS NOT {MATCH_CHECKSUM}"
 _BAD_RECORDS = f"SELECT lineup, repetition FROM records WHERE checksum IS NOT {RECORD_CHECKSUM}"
 _BAD_RUNS = f"SELECT id FROM runs WHERE checksum IS NOT {RUN_CHECKSUM}"
@@ -45,7 +47,7 @@ def repair(path: Path, version: int) -> str:
     with contextlib.closing(connect(path)) as old, contextlib.closing(connect(draft)) as new:
         old.text_factory = lambda data: data.decode(errors="replace")
         new.executescript("".join(MIGRATIONS[:version]))
-        unread = _copy(old, new, most_rows=path.stat().st_size // _LEAST_ROW_BYTES)
+        unread = _copy(old, new, path.stat().st_size)
         new.executescript("".join(MIGRATIONS[version:]))
         with new:
             runs = _drop_unsound(new, "records" in unread)
@@ -55,19 +57,19 @@ def repair(path: Path, version: int) -> str:
     shutil.copyfile(path, kept)
     draft.replace(path)
     names = [*(f"the record of run {run}" for run in runs), *lost]
-    more = f"; and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
-    losses = f" It lost {'; '.join(names[:_MOST_NAMED])}{more}." * bool(names)
+    losses = f" It lost {first_few(names, 8, '; ')}." * bool(names)
     return (
         f"{path.name} was damaged.{losses} The rest is kept, and what this run lacks is played "
         f"again. The damaged file is now {kept.name}."
     )
 
 
-def _copy(old: sqlite3.Connection, new: sqlite3.Connection, most_rows: int) -> set[str]:
+def _copy(old: sqlite3.Connection, new: sqlite3.Connection, size: int) -> set[str]:
     """Copy every row that can be read. Returns the tables in which some could not be."""
     unread, tables = set(), "SELECT name, sql FROM sqlite_master WHERE type = 'table'"
     for table, definition in new.execute(tables).fetchall():
         has_ids, start = "WITHOUT ROWID" not in definition, 0
+        most_rows = size // _LEAST_ROW_BYTES[table]
         query = f"SELECT rowid, * FROM {table} WHERE rowid >= ? LIMIT 1"
         query = query if has_ids else f"SELECT ?1, * FROM {table} LIMIT 1 OFFSET ?1"
         while start <= most_rows:

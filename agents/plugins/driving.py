@@ -13,8 +13,8 @@ from ...scenarios.congestion.arms import RouteArms
 from ...scenarios.fleet import Hooks
 from ..faults import IllegalMoveError
 from ..seat import Seat
-from .patient_calls import PatientCalls
 from .python_agents import PythonAgent
+from .retrying_calls import RetryingCalls
 from .views import refuse_setting
 
 
@@ -126,7 +126,7 @@ class DrivingFunction(PythonAgent):
         fleet, state, arms = seat.fleet, self.learners(seat), seat.arms
         assert isinstance(arms, RouteArms)
         seen, rng = LastRound(seat, arms), np.random.default_rng(seat.seed)
-        calls = PatientCalls(self.code, seat.link, rng)
+        calls = RetryingCalls(self.code, seat.link, rng)
         view: Callable[..., DriveView] = functools.partial(
             DriveView,
             routes=_frozen(fleet.arms.astype(np.int64)),
@@ -144,7 +144,7 @@ class DrivingFunction(PythonAgent):
         def choose(played: int, *_: int) -> int:
             try:
                 routes, costs = fleet.taken.astype(np.int64), seen.own(-fleet.outcomes.payoff)
-                answer = calls.patiently(view(round=played, last_route=routes, last_cost=costs))
+                answer = calls.with_retries(view(round=played, last_route=routes, last_cost=costs))
                 self._take(answer, seat)
             except BaseException as error:
                 return state.blame(self.name, error)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 
+from ...core.errors import first_few
 from ...scenarios import InputError
 from .archives import EMPTY
 from .syntax import outline
@@ -71,5 +72,4 @@ def _is_sample(path: PurePosixPath, student: str) -> bool:
 
 
 def _listed(paths: Iterable[PurePosixPath]) -> str:
-    names = sorted(map(str, paths))
-    return ", ".join(names[:_SHOWN]) + f" and {len(names) - _SHOWN:,} more" * (len(names) > _SHOWN)
+    return first_few(sorted(map(str, paths)), _SHOWN)

@@ -137,7 +137,7 @@ def _members(kind: type) -> dict[str, Any]:
 
 
 def _version(module: Any) -> str:
-    """The hash of an installed module's file. Outbid's own behaviour has a version of its own."""
+    """The hash of an installed module's file. Outbid's own source is hashed apart."""
     file = getattr(module, "__file__", None)
     return _file_digest(file) if file and not _is_outbid(module) else ""
 

@@ -2,7 +2,7 @@
 
 import array
 import functools
-import inspect
+import operator
 import types
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ClassVar
@@ -21,7 +21,7 @@ from ..faults import IllegalMoveError, Unavailable
 from ..generators import seed_globals
 from ..seat import Seat
 from .imports import Scope
-from .patient_calls import PatientCalls
+from .retrying_calls import RetryingCalls
 from .views import FeedbackView, History, RouteView, SeatView, Trips, View
 
 
@@ -60,7 +60,7 @@ class BiddingFunction(PythonAgent):
         history = History(seat, game)
         rng, new = np.random.default_rng(seat.seed), tuple.__new__
         memory: dict[Any, Any] = {}
-        calls = PatientCalls(self.code, seat.link, rng)
+        calls = RetryingCalls(self.code, seat.link, rng)
 
         def bid(played: int, mine: int, theirs: int) -> int:
             seen = (mine, theirs, stake, budget, played, rounds, history, rng, memory)
@@ -114,19 +114,18 @@ class ChoosingClass(PythonAgent):
                 state.blame(self.name, error)
                 raise state.error or error from error
 
-        calls = PatientCalls(self.code, seat.link, rng)
+        choosing = RetryingCalls(operator.methodcaller("choose"), seat.link, rng)
+        learning = RetryingCalls(lambda learner, feedback: learner.learn(feedback), seat.link, rng)
 
         def choose(*_: int) -> int:
             try:
                 for index, learner in enumerate(learners):
                     heartbeat[CALLS] += 1
                     try:
-                        arm = learner.choose()
+                        arm = choosing.call(learner)
                     except Unavailable as error:
-                        arm = calls.again(error, learner.choose)
+                        arm = choosing.after(error, learner)
                     if type(arm) is not int or not 0 <= arm < counts[index]:
-                        if inspect.isawaitable(arm):
-                            arm = calls.finish(arm, learner.choose)
                         arm = self._read(arm, learner, index, seat)
                     chosen[index] = arm
             except BaseException as error:
@@ -139,9 +138,9 @@ class ChoosingClass(PythonAgent):
                 heartbeat[CALLS] += 1
                 try:
                     try:
-                        learner.learn(feedback)
+                        learning.call(learner, feedback)
                     except Unavailable as error:
-                        calls.again(error, learner.learn, feedback)
+                        learning.after(error, learner, feedback)
                 except BaseException as error:
                     return state.blame(self.name, error)
             return 1

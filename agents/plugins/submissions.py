@@ -36,7 +36,7 @@ def submissions(
     An entrant whose name is taken keeps its ".py".
     """
     entrants: dict[str, Plugin] = {}
-    for source in read_submissions(Path(folder)):
+    for source in read_submissions(Path(folder)).values():
         name = "".join(c if c.isprintable() else "?" for c in source.stem).strip()[:80] or "?"
         while name in taken or name in entrants:
             name += ".py"
@@ -49,6 +49,11 @@ def submission_of(agent: MetaStrategy) -> Submission | None:
     return source if isinstance(source, Submission) else None
 
 
+def is_sandboxed(agent: MetaStrategy, trust_submissions: bool) -> bool:
+    is_isolated = isinstance(agent, Plugin) and agent.isolated
+    return is_isolated and submission_of(agent) is not None and not trust_submissions
+
+
 def submission_from(source: FileSource) -> Submission:
     """A file and those that it imports, as if they had been handed in."""
     files = {OWN / path: text for path, text in source.files.items()}
@@ -58,7 +63,7 @@ def submission_from(source: FileSource) -> Submission:
 
 def as_they_stand(agents: Iterable[MetaStrategy]) -> Iterator[MetaStrategy]:
     """The entrants with their code as it is now. Later edits do not reach the result."""
-    read = functools.cache(lambda path: {each.stem: each for each in read_submissions(path)})
+    read = functools.cache(read_submissions)
     for agent in agents:
         if (old := submission_of(agent)) and old.origin.suffix != ".py" and old.origin.exists():
             yield agent.model_copy(update={"source": read(old.origin).get(old.stem, old)})
@@ -68,7 +73,8 @@ def as_they_stand(agents: Iterable[MetaStrategy]) -> Iterator[MetaStrategy]:
             yield agent
 
 
-def read_submissions(origin: Path) -> list[Submission]:
+def read_submissions(origin: Path) -> dict[str, Submission]:
+    """A class's submissions, each by a stem of its own."""
     with at(f"the submissions in {origin}"):
         tree = list_files(origin)
         students, rest = by_student(tree if origin.is_dir() else _unwrapped(tree))
@@ -78,7 +84,12 @@ def read_submissions(origin: Path) -> list[Submission]:
             raise InputError(f"they have more than {MOST_BYTES // 10**9} GB in all") from None
         if not found:
             raise InputError("there are none; each is NAME.py or NAME/agent.py")
-    return sorted(found, key=lambda each: each.stem)
+    by_stem: dict[str, Submission] = {}
+    for each in sorted(found, key=lambda each: each.stem):
+        while each.stem in by_stem:  # Such as ada.py beside a folder ada.
+            each.stem += ".py"
+        by_stem[each.stem] = each
+    return by_stem
 
 
 def _unwrapped(tree: Tree) -> Tree:

@@ -17,11 +17,11 @@ from ..agents import Fault, FaultError, RunStoppedError
 from ..agents.faults import storable
 from ..agents.match_link import CallTerms
 from ..agents.plugins import pickling
-from ..agents.plugins.submissions import submission_of
+from ..agents.plugins.submissions import is_sandboxed, submission_of
 from ..scenarios import InputError
 from ..scenarios.compiled.heartbeat import HEARTBEAT
 from ..tournament.workers import child, preload, sandbox
-from ..tournament.workers.channel import Channel
+from ..tournament.workers.channel import TAMPERED, Channel
 from ..tournament.workers.launchers import Launcher
 from ..tournament.workers.placement import unpack_once
 from ..tournament.workers.supervisor import Limits, ProcessLostError, Supervisor
@@ -49,7 +49,7 @@ class StepRunner:
         name, submission = steps.plugin.name, submission_of(steps.plugin)
         if submission:
             submission.folder = unpack_once(submission, submission.files, self.launcher)
-        if submission and steps.plugin.isolated and not self.trust_submissions:
+        if submission and is_sandboxed(steps.plugin, self.trust_submissions):
             steps = dataclasses.replace(steps, terms=CallTerms(), may_wait=False)
             names, deadline = names | {preload.SANDBOX}, 300 + 100 * self.limits.move_timeout
             surroundings: Any = submission.folder, submission.origin.resolve()
@@ -66,7 +66,7 @@ class StepRunner:
             except ProcessLostError as lost:
                 fault = Fault(name, lost.kind, lost.message)
             except pydantic.ValidationError:
-                fault = Fault(name, "illegal", "it tampered with its line to the referee")
+                fault = Fault(name, "illegal", TAMPERED)
             with (supervisor.process.folder / _PRINTED).open("rb") as file:
                 lines = file.read(_KEPT).decode(errors="replace").splitlines()
         self.printed = "\n".join(lines[-5:])

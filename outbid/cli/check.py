@@ -19,7 +19,7 @@ def check(
         typer.Option(
             metavar="FILE or PRESET",
             help="Use this tournament's game.  [default: the auction for a bid function, "
-            "a small network for a route function, and both for a class]",
+            "a small network for a route or drive function, and both for a class]",
         ),
     ] = None,
     move_timeout: MoveTimeout = None,

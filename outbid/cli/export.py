@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..core.errors import first_few
 from .options import Run, Without
 
 if TYPE_CHECKING:
@@ -58,8 +59,7 @@ def export(
     game.write(out, labels)
     print(f"Wrote {out}. The strategies, in order:")
     for player, names in zip(game.players, game.strategies, strict=True):
-        more = f", and {len(names) - _NAMES_SHOWN:,} more" * (len(names) > _NAMES_SHOWN)
-        print(f"  {player}: {', '.join(names[:_NAMES_SHOWN])}{more}")
+        print(f"  {player}: {first_few(names, _NAMES_SHOWN)}")
 
 
 def _arm_game(source: str, between: tuple[str, str] | None) -> "NormalForm":

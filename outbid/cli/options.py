@@ -45,7 +45,7 @@ Rounds = Annotated[int | None, typer.Option(metavar="N", help="Rounds in each ma
 Repetitions = Annotated[int | None, typer.Option(metavar="N", help="How often each line-up meets.")]
 Seed = Annotated[
     int | None,
-    typer.Option(metavar="N", help="The random seed.  [default: 1, or with submissions a secret]"),
+    typer.Option(metavar="N", help="The random seed.  [default: 1; secret in a class's run]"),
 ]
 Workers = Annotated[
     int | None, typer.Option(metavar="N", help="Matches at once.  [default: one per core]")

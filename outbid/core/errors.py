@@ -2,7 +2,7 @@
 
 import contextlib
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 
 class InputError(ValueError):
@@ -16,6 +16,11 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     choices = ", ".join([*folded.values()][:30]) + ", ..." * (len(folded) > 30)
     hint = f"did you mean {folded[nearest[0]]!r}?" if nearest else f"choose from {choices}"
     return f"unknown {kind} {name!r}; {hint}"
+
+
+def first_few(texts: Sequence[str], most: int, separator: str = ", ") -> str:
+    """Such as "a, b and 3 more"."""
+    return separator.join(texts[:most]) + f" and {len(texts) - most:,} more" * (len(texts) > most)
 
 
 @contextlib.contextmanager

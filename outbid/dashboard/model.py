@@ -9,7 +9,7 @@ from typing import Any
 
 import mesa
 
-from ..agents.faults import FaultError
+from ..agents.faults import FaultError, RunStoppedError
 from ..leaderboards.report import Chart
 from ..scenarios import Congestion, InputError
 from ..tournament.jobs import Job
@@ -19,6 +19,8 @@ from ..tournament.workers.supervisor import ProcessLostError
 from .charts import NetworkPicture, charts
 from .history import History, advance, begin
 from .menu import Menu
+
+_STOPS = InputError, FaultError, ProcessLostError, RunStoppedError, InterruptedError
 
 
 @functools.cache
@@ -126,7 +128,7 @@ class LiveMatch(mesa.Model):  # type: ignore[misc]
         def attempt() -> None:
             try:
                 work()
-            except (InputError, FaultError, ProcessLostError, InterruptedError) as error:
+            except _STOPS as error:
                 self.problem = f"{error}{self._when(error)}" if self.running else ""
                 self.close()
 

@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +29,8 @@ class Absent(Record):
 
 class Outsider(MetaStrategy):
     """Holds a seat for the user of an environment."""
+
+    learns: ClassVar[bool] = False
 
     @property
     def side_information(self) -> InformationRule:

@@ -26,10 +26,10 @@ def theorem_5(rows: pd.DataFrame) -> "pd.Series[float]":
     return pd.Series(3 * arms**0.25 * np.sqrt(2 * logarithms * rows["rounds"]))
 
 
-def bounded(claim: str, rows: pd.DataFrame, measure: str = "regret") -> Claim:
+def bounded(claim: str, rows: pd.DataFrame) -> Claim:
     """Whether every match keeps within its `bound`, shown by the one that comes nearest to it.
 
     A reward lies in [0, 1], so a total over T rounds is trivially within T.
     """
-    nearest = rows.iloc[(rows[measure] / rows["bound"]).to_numpy().argmax()]
-    return at_most(claim, nearest[measure], nearest["bound"], nearest["rounds"])
+    nearest = rows.iloc[(rows["regret"] / rows["bound"]).to_numpy().argmax()]
+    return at_most(claim, nearest["regret"], nearest["bound"], nearest["rounds"])

@@ -1,4 +1,4 @@
-"""Studies that both play and score: sweeps, fingerprints and added repetitions."""
+"""Studies that both play and score: sweeps, fingerprints, searches and added repetitions."""
 
 from .adaptive_repetitions import settle
 from .exploits import Exploit, exploit

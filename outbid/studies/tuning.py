@@ -39,7 +39,11 @@ class Range(NamedTuple):
         low, high = self.low, self.high + self.whole
         is_wide = 0 < 100 * low <= high
         value = low * (high / low) ** place if is_wide else low + place * (high - low)
-        return min(math.floor(value), int(self.high)) if self.whole else float(f"{value:.4g}")
+        if self.whole:
+            return min(math.floor(value), int(self.high))
+        # Four digits of the value or, where the range is narrower than that, of its width.
+        scale = min(filter(None, (abs(value), high - low)), default=1)
+        return min(max(round(value, 3 - math.floor(math.log10(scale))), low), high)
 
 
 class Choices(NamedTuple):

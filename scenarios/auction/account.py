@@ -7,7 +7,6 @@ class Account(SeatState):
     price: float = 0.0
     """What the agent counts each unit paid as costing, beyond its face value, in its rewards."""
     won: bool = False
-    paid: int = 0
     """In the last auction."""
     started: bool = False
     """For a bid-by-bid agent: whether it moves first in this auction."""

@@ -24,7 +24,7 @@ Notes = dict[tuple[int, int, int], str]
 """By the rounds that were over, the turn from 0, and the seat."""
 
 
-class Scribe:
+class MoveRecorder:
     """Answers a bidder's questions on the moves of a series, and takes its notes."""
 
     def __init__(self, series: Series) -> None:

@@ -25,7 +25,6 @@ class NetworkMap(_Facts):
     positions: list[list[float]] | None
     tails: list[int]
     heads: list[int]
-    free_flow: list[float]
     equilibrium_flows: list[float]
     resources: bool
     """Whether it is a game of resources, whose links' nodes mean nothing."""
@@ -63,7 +62,6 @@ class NetworkFacts(_Facts):
     optimum_cost: float
     equilibrium_toll: float = 0.0
     """Of one trip. The equilibrium's cost includes its toll, and the optimum charges none."""
-    least_potential: float
     route_set_gap: float = 0.0
     """The relative gap that remains at the equilibrium within the route sets."""
     has_tolls: bool = False
@@ -78,7 +76,8 @@ class NetworkFacts(_Facts):
     def reference_times(self, rounds: ArrayLike) -> dict[str, Floats]:
         """What a trip costs without its tolls at each solution, in each of some rounds."""
         usual = 0, self.equilibrium_cost - self.equilibrium_toll, self.optimum_cost
-        firsts, *times = np.array([usual, *(tuple(dict(p).values()) for p in self.periods)]).T
+        later = [(each.first, each.equilibrium_time, each.optimum_time) for each in self.periods]
+        firsts, *times = np.array([usual, *later]).T
         periods = firsts.searchsorted(rounds, side="right") - 1
         return {"Equilibrium": times[0][periods], "Optimum": times[1][periods]}
 
@@ -101,7 +100,6 @@ def facts_of(solved: SolvedNetwork, drivers: int, rounds: int | None, spacing: i
         equilibrium_cost=solved.equilibrium.total_cost / trips,
         optimum_cost=solved.optimum.total_cost / trips,
         equilibrium_toll=solved.equilibrium.revenue / trips,
-        least_potential=solved.equilibrium.beckmann,
         route_set_gap=solved.route_set_gap,
         has_tolls=any(each.solved.network.tolls for each in periods),
         day_spacing=spacing,
@@ -145,7 +143,6 @@ def _map(solved: SolvedNetwork) -> NetworkMap:
         positions=None if network.positions is None else network.positions.tolist(),
         tails=network.tails.tolist(),
         heads=network.heads.tolist(),
-        free_flow=network.costs.at(0).tolist(),
         equilibrium_flows=solved.equilibrium.link_flows.tolist(),
         resources=network.allowed is not None,
     )

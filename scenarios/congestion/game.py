@@ -57,7 +57,7 @@ def _in_lower_case(word: Any) -> Any:
 
 
 def _is_path(given: Path) -> bool:
-    """Or else it is the name of something built in."""
+    """Whether a name is of a file or a GMNS folder, and not of something built in."""
     return bool(given.suffix or gmns_links(given))
 
 

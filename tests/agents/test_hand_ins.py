@@ -250,3 +250,14 @@ def test_everything_handed_in_is_in_every_output_and_fails_the_check(tmp_path):
     assert board.query("status == 'disqualified'").index.tolist() == ["bo", "cy", "di"]
     for file in ("faults.csv", "private/bo.html"):
         assert "several agents (a.py, b.py)" in (tmp_path / "out" / file).read_text()
+
+
+def test_a_file_and_a_folder_of_one_name_each_play_their_own_code(tmp_path):
+    quiet = "def bid(view):\n    return None\n"
+    files = {"ada.py": GOOD, "ada/agent.py": quiet, "bo.py": GOOD, "bo/report.pdf": ""}
+    entrants = outbid.submissions(lay_out(tmp_path, files))
+    played = outbid.Tournament(outbid.scenarios.DollarAuction(), entrants).current_plan().roster
+    assert {name: each.source.digest for name, each in played.items()} == {
+        each.name: each.source.digest for each in entrants
+    }
+    assert sum(not each.source.problem for each in played.values()) == 3

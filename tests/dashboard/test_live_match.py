@@ -157,3 +157,10 @@ def test_probabilities_foretell_what_a_fleet_chooses(agent):
 def test_an_agent_without_a_mix_has_no_probabilities():
     match = AuctionMatch(DollarAuction(), ["oneill", "q-learning"]).advance(5)
     assert [player.probabilities for player in match.players] == [None, None]
+
+
+def test_an_agent_that_stays_unavailable_stops_the_match_with_its_reason(tmp_path):
+    write(tmp_path, mine="import outbid\ndef bid(view):\n    raise outbid.Unavailable('no line')\n")
+    (tmp_path / "game.toml").write_text("retry_for = 0\n[auction]\n")
+    model = finished(LiveMatch(Menu.of(str(tmp_path / "game.toml"), [tmp_path / "mine.py"])))
+    assert "no line" in model.problem

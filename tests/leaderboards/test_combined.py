@@ -81,3 +81,11 @@ def test_what_cannot_be_combined_gets_a_message():
     ]:
         with pytest.raises(outbid.InputError, match=message):
             outbid.CombinedBoard(*arguments)
+
+
+@pytest.mark.parametrize("missed", ["zero", "skipped"])
+def test_a_scenario_in_which_nobody_has_a_score_counts_as_missed(tmp_path, missed):
+    known, unknown = play(), play(game=DollarAuction(purse=100))
+    board = outbid.CombinedBoard({"a": known, "b": unknown}, "regret", missed=missed)
+    board.write(tmp_path)
+    assert board.table["score"].max() == pytest.approx(0.5 if missed == "zero" else 1)

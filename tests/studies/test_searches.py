@@ -5,6 +5,7 @@ import pytest
 import outbid
 from outbid import InputError, Tournament, entrant
 from outbid.scenarios import DollarAuction
+from outbid.studies.tuning import Range
 
 SMALL = DollarAuction(stake=12, budget=20)
 
@@ -74,3 +75,10 @@ def test_tuning_finds_the_least_opening_that_wins_and_reports_on_other_seeds():
 def test_a_bad_range_is_refused(ranges, cause):
     with pytest.raises(InputError, match=cause):
         outbid.tune("elp", ranges)
+
+
+@pytest.mark.parametrize(("low", "high"), [(0.9995, 0.99999), (1e-6, 10), (-3.00001, 0), (0, 1)])
+def test_a_range_gives_distinct_values_within_its_bounds(low, high):
+    values = {Range(low, high, False).at(step / 100) for step in range(101)}
+    assert len(values) == 101
+    assert low <= min(values) < max(values) <= high

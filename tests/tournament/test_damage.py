@@ -9,7 +9,10 @@ from pathlib import Path
 import pytest
 
 import outbid
-from outbid.tournament.store import FILE
+from outbid.tournament.packing import Packed
+from outbid.tournament.store import FILE, Store
+from outbid.tournament.store_format import VERSION
+from outbid.tournament.store_repair import repair
 
 PAGE = 4_096
 FORMAT_1 = Path(__file__).parents[1] / "fixtures/format-1"
@@ -90,3 +93,12 @@ def test_a_store_of_format_1_gains_checksums_and_stays_whole(tmp_path, game):
     (tmp_path / FILE).write_bytes(data.replace(payoff, flipped(payoff, 6)))
     with pytest.raises(outbid.InputError, match="is damaged"):
         figures(outbid.Results(tmp_path, before.run))
+
+
+def test_repair_keeps_many_runs_of_few_matches(tmp_path):
+    with Store(tmp_path, write=True) as store:
+        ids = store.line_up_ids({(f"a{n}", "b"): str(n) for n in range(300)}).values()
+        store.add((each, 0, Packed("[]", b"log")) for each in ids)
+        for _ in range(40):
+            store.finish_run(store.begin_run({}), dict.fromkeys(ids, 1), [])
+    assert "lost" not in repair(tmp_path / FILE, VERSION)

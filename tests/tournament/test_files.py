@@ -53,3 +53,11 @@ def test_a_preset_ranks_all_its_entrants(preset):
     results = outbid.load(preset, rounds=10, repetitions=2).run(workers=1)
     ranked = outbid.Leaderboard(results).table.dropna()
     assert len(ranked) == presets()[preset].read_text().count("[[entrants]]")
+
+
+def test_an_agent_may_have_a_setting_named_as_an_option_for_servers(tmp_path):
+    (tmp_path / "mine.py").write_text("def bid(view, concurrency):\n    return concurrency\n")
+    (tmp_path / "t.toml").write_text(
+        '[auction]\n[[entrants]]\nagent = "mine.py"\nconcurrency = 4\n'
+    )
+    assert outbid.load(tmp_path / "t.toml", "oneill").entrants[0].settings == {"concurrency": 4}

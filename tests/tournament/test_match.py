@@ -126,3 +126,21 @@ def test_a_rematch_starts_with_the_habits_that_a_new_model_has():
         np.testing.assert_equal(match.advance().log(), fresh.advance().log())
         assert len(match._bidders[1].frequencies.counts) > room
     assert (match, repetition) == (first, 1)
+
+
+def test_full_feedback_against_a_compiled_bidder_does_not_hang_on_the_seats():
+    from outbid.agents import MetaStrategy, Record, inline
+
+    class Raising(Record):
+        @inline
+        def bid(self, mine, theirs):
+            return theirs + (theirs < 3)
+
+    class Mine(MetaStrategy):
+        def learners(self, seat):
+            return Raising()
+
+    line_up, game = ["regret-matching", Mine(name="mine")], DollarAuction(feedback="full")
+    first = AuctionMatch(game, line_up, 500).advance().payoffs()
+    second = AuctionMatch(game, line_up[::-1], 500).advance().payoffs()
+    assert first.tolist() == second[::-1].tolist()

@@ -159,3 +159,27 @@ def test_a_season_ranks_those_who_missed_a_week_and_keeps_errors_private(tmp_pat
     assert "&lt;secret" not in (tmp_path / "out" / "report.html").read_text()
     page = (tmp_path / "season" / "private" / "cy.html").read_text()
     assert all(text in page for text in ("&lt;secret&gt;", "Rank 3 of 3", "Profits: ann"))
+
+
+def test_a_class_may_wait_in_both_methods_and_a_retry_draws_the_same_numbers():
+    def log(failures):
+        seen = []
+
+        class Waiting:
+            def __init__(self, seat):
+                self.rng = seat.rng
+
+            async def choose(self):
+                arm = int(self.rng.integers(9))
+                if len(seen) == 30 and failures:
+                    raise outbid.Unavailable(failures.pop())
+                return arm
+
+            async def learn(self, feedback):
+                seen.append(feedback.arm)
+
+        outbid.tournament.AuctionMatch(DollarAuction(), [Waiting, "random"], 50).advance()
+        return seen
+
+    assert log(["busy"]) == log([])
+    assert len(log([])) == 50

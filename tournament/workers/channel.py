@@ -6,6 +6,9 @@ multiprocessing's own connection takes two system calls and a buffer to read eve
 import os
 import weakref
 
+LONGEST_UNTRUSTED = 50_000_000
+TAMPERED = "it tampered with its channel to the referee"
+
 _HEADER = 4
 _CHUNK = 65_536
 

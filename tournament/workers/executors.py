@@ -5,7 +5,7 @@ import itertools
 import pickle
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Protocol
 
 from ...agents import Fault, FaultError
 from ...agents.plugins import pickling
@@ -216,12 +216,6 @@ class Worker:
                 supervisor.close()
         if self._owns_launcher:
             self._launcher.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.close()
 
 
 def _play_one(plan: Plan, job: Job, isolate: bool) -> Sequence[Outcome | None]:

@@ -61,7 +61,12 @@ class Recorder:
         """Nothing in the folder `private` is an input."""
         self.seats: dict[int, Plugin] = {}
         self._context, self._loading, self._busy = context, False, threading.local()
-        self._ignored = ("/proc/", "/sys/", "/dev/", f"{private}{os.sep}", str(cache_folder()))
+        self._ignored = (
+            "/proc/",
+            "/sys/",
+            "/dev/",
+            *(f"{each}{os.sep}" for each in (private, cache_folder())),
+        )
         self._read: dict[str, Inputs] = collections.defaultdict(dict)
         self._made: set[str] = set()
         """The files and folders that agents have created or emptied in this match."""
@@ -294,4 +299,5 @@ def _is_called_by_user() -> bool:
     """Whether the caller is no library, past the modules through which anyone would call."""
     passed = ("<frozen", os.__file__, f"{os.sep}subprocess.py", "multiprocessing", "concurrent")
     files = (each.co_filename for each in _callers())
-    return not is_installed(next(f for f in files if not any(each in f for each in passed)))
+    callers = (f for f in files if not (_is_library(f) and any(each in f for each in passed)))
+    return not is_installed(next(callers))

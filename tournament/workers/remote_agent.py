@@ -19,6 +19,7 @@ from ...scenarios.base import InformationRule
 from ...scenarios.compiled.heartbeat import HEARTBEAT
 from ...scenarios.fleet import Hooks
 from . import child
+from .channel import LONGEST_UNTRUSTED, TAMPERED
 from .protocol import (
     BID,
     BROKEN,
@@ -33,8 +34,6 @@ from .protocol import (
     feedback_arrays,
 )
 from .traces import death
-
-_LONGEST = 50_000_000
 
 
 class Connection:
@@ -56,7 +55,7 @@ class Connection:
         channel = self.process.channel
         try:
             channel.send(request)
-            while (kind := (reply := channel.receive(_LONGEST))[:1]) == QUESTION:
+            while (kind := (reply := channel.receive(LONGEST_UNTRUSTED))[:1]) == QUESTION:
                 channel.send(self._answer(reply))
         except ValueError:
             raise self.garbled() from None
@@ -95,7 +94,7 @@ class Connection:
 
     def garbled(self) -> FaultError:
         self.is_sound = False
-        return FaultError(Fault(self.name, "illegal", "it tampered with its line to the referee"))
+        return FaultError(Fault(self.name, "illegal", TAMPERED))
 
 
 class RemoteAgent(MetaStrategy):

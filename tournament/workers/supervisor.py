@@ -15,12 +15,12 @@ import psutil
 from ...agents.faults import Kind
 from ...scenarios import InputError
 from ...scenarios.compiled.heartbeat import ACTIVE_SEAT, CALLS, JOB, PROCESSES, SETUP_TIMEOUT, WORDS
+from .channel import LONGEST_UNTRUSTED, TAMPERED
 from .launchers import Launcher
 from .traces import death, traced_place
 from .usage import TICK, CallTimer, excess
 
 _GRACE = 1.0
-_LONGEST_UNTRUSTED = 50_000_000
 
 
 class Limits(NamedTuple):
@@ -86,9 +86,9 @@ class Supervisor:
         self._busy.set()
         try:
             channel.send(request)
-            reply = channel.receive(_LONGEST_UNTRUSTED if self._deadline else 2**32)
+            reply = channel.receive(LONGEST_UNTRUSTED if self._deadline else 2**32)
         except ValueError:
-            raise self.lost("illegal", "it tampered with its line to the referee") from None
+            raise self.lost("illegal", TAMPERED) from None
         except (EOFError, OSError):
             status = self.process.wait()
             with self._judging:

@@ -48,8 +48,8 @@ class AuctionCache(Record):
         return len(self.keys) // 16
 
     @inline
-    def apply_to(self, bidders: Sequence[Bidder]) -> bool:
-        """Not if they were made for no rounds, nor while a price on money changes the rewards."""
+    def is_usable(self, bidders: Sequence[Bidder]) -> bool:
+        """False if the cache has no room, or while a price on money changes the rewards."""
         priced = (bidders[0].account.price != 0) | (bidders[1].account.price != 0)
         return len(self.keys) > 1 and not priced
 
@@ -66,7 +66,7 @@ class AuctionCache(Record):
 
         If an agent may read the moves so far, they are written to `auction`.
         """
-        if not self.apply_to(bidders):
+        if not self.is_usable(bidders):
             return UNKNOWN
         nodes, node = self.nodes, self.find(_key(_CHOICES, _choices(bidders, played, starter)))
         # The loop would ask this too. A branch on the coin itself is mispredicted more cheaply.
@@ -96,7 +96,7 @@ class AuctionCache(Record):
         """Keep the auction just held, if there is room. Returns its case, or else the draft."""
         first, second, nodes = bidders[0].cases, bidders[1].cases, self.nodes
         fits = self.room >= 2 * auction.length + 2 and first.can_keep() and second.can_keep()
-        if not (fits and self.apply_to(bidders)):
+        if not (fits and self.is_usable(bidders)):
             return first.kept
         node = self.add(_key(_CHOICES, _choices(bidders, played, auction.order[0])))
         answers, mine, theirs = self.add(_key(_ANSWERS, auction.order[0])), 0, 0

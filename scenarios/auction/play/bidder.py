@@ -198,7 +198,7 @@ class Bidder(ArmPlayer):
         """Show the agent the latest of so many rounds."""
         fleet, results = self.hooks.fleet, self.cases.results[np.uint32(case)]
         fleet.round, account = played, self.account
-        account.won, account.paid = bool(results[WINS]), int(results[REVENUE])
+        account.won = bool(results[WINS])
         account.purse = self.purse_after(case)
         outcomes = fleet.outcomes
         outcomes.payoff[0], outcomes.loss[0] = results[PROFIT], 1 - results[REWARD]

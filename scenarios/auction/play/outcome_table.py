@@ -39,7 +39,7 @@ class OutcomeTable(Record):
     results: Floats2
     notes: Ints
     rewards: Floats
-    """Each note's number and, for a observation, its reward."""
+    """Each note's number and, for an observation, its reward."""
     room: int
     """How many notes it keeps. Beyond those there is space for the longest draft."""
     bounds: Ints
@@ -48,7 +48,7 @@ class OutcomeTable(Record):
     """How often each case has come since it was last read."""
     stack: Ints
     waiting: int = 0
-    """The cases that have, and how many they are."""
+    """The cases that have recurred since they were last read, and their number."""
     counted: int = 0
     """How many rounds the tally covers."""
     pooled: float = 0.0

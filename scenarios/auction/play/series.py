@@ -34,7 +34,7 @@ class Series(Record):
     auction: AuctionState
     bidders: tuple[Bidder, ...]
     cache: AuctionCache
-    """In a game whose auctions can't be recalled, these have no room."""
+    """It has no room in a game with noise, a purse or a third bidder."""
     recent: RecentRounds
     seed: int = 0
     coin: Stream

@@ -12,7 +12,7 @@ from .route_losses import RouteLosses
 
 
 def outcomes_for(arms: RouteArms, full_feedback: bool) -> Outcomes:
-    """A slot for each route. It sights its own route or, for the informed, each of its pair's."""
+    """A slot for each route, which observes that route or, with full feedback, all its pair's."""
     slots, sizes = len(arms.route), arms.sizes.repeat(arms.sizes)
     alone = bit_rows(np.eye(len(arms.names), dtype=np.bool_))
     payoff, reward, loss = np.zeros((3, slots))

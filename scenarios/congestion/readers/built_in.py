@@ -15,19 +15,19 @@ _LARGEST_GRID = 100
 def built_in(name: str) -> tuple[Links, Trips]:
     """By a name in lower case, with no spaces."""
     if name == "pigou":
-        solved = [("start", "end", 1, 0.0), ("start", "end", 0, 1 / 1000)]
-        return _affine(name, solved, {"start": (0, 0), "end": (2, 0)}, 1000)
+        links = [("start", "end", 1, 0.0), ("start", "end", 0, 1 / 1000)]
+        return _affine(name, links, {"start": (0, 0), "end": (2, 0)}, 1000)
     if name in ("braess", "braess-closed"):
-        solved = [
+        links = [
             ("start", "north", 0, 1 / 100),
             ("north", "end", 45, 0),
             ("start", "south", 45, 0),
             ("south", "end", 0, 1 / 100),
         ]
         if name == "braess":
-            solved.append(("north", "south", 0, 0))
+            links.append(("north", "south", 0, 0))
         places = {"start": (0, 0), "north": (2, 1), "south": (2, -1), "end": (4, 0)}
-        return _affine(name, solved, places, 4000)
+        return _affine(name, links, places, 4000)
     if name == "grid" or name.startswith("grid("):
         given = re.fullmatch(r"grid(?:\((\d{1,3})(?:,(\d{1,18}))?\))?", name)
         if not given or not 2 <= int(given[1] or 5) <= _LARGEST_GRID:
@@ -40,13 +40,13 @@ def built_in(name: str) -> tuple[Links, Trips]:
 
 def _affine(
     name: str,
-    solved: list[tuple[str, str, int, float]],
+    links: list[tuple[str, str, int, float]],
     places: dict[str, tuple[int, int]],
     trips: int,
 ) -> tuple[Links, Trips]:
     edges = [
         (f"link {number}", tail, head, {"constant": constant, "slope": slope})
-        for number, (tail, head, constant, slope) in enumerate(solved)
+        for number, (tail, head, constant, slope) in enumerate(links)
     ]
     nodes = {node: {"pos": place} for node, place in places.items()}
     return edge_links(name, edges, nodes), mapping_trips({("start", "end"): trips})

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ....core.errors import first_few
 from ....core.tables import Table
 from ...compiled import Ints
 from .columns import Links, Trips, count_of
@@ -99,5 +100,4 @@ def _count_other(table: Table, column: str, neutral: float) -> int:
 
 
 def _some(texts: Sequence[str]) -> str:
-    rest = len(texts) - _MOST_NAMED
-    return ", ".join(texts[:_MOST_NAMED]) + f" and {rest:,} more" * (rest > 0)
+    return first_few(texts, _MOST_NAMED)

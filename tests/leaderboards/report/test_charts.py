@@ -98,7 +98,7 @@ def test_a_large_map_keeps_its_busiest_links():
     flows = np.arange(len(tails), dtype=float)
     facts = {"nodes": list(map(str, range(2500))), "tails": tails, "heads": heads}
     facts |= {"positions": None, "resources": False, "equilibrium_flows": flows}
-    chart = Map(NetworkMap(free_flow=[], **facts)).chart(flows)
+    chart = Map(NetworkMap(**facts)).chart(flows)
     assert chart.spec["layer"][0]["data"]["values"][0]["load"] == flows[-MOST_LINKS:].tolist()
     assert "4,000 of 4,900" in chart.title
 
@@ -114,7 +114,7 @@ def test_a_link_is_coloured_and_listed_by_its_flow_over_capacity():
 def test_only_one_way_links_get_an_arrow_which_points_along_them():
     facts = {"nodes": list("abc"), "tails": [0, 1, 1, 2], "heads": [1, 0, 2, 0], "resources": False}
     facts |= {"positions": [[0, 0], [1, 0], [1, 1]], "equilibrium_flows": [1] * 4}
-    chart = Map(NetworkMap(free_flow=[], **facts)).chart(np.ones(4))
+    chart = Map(NetworkMap(**facts)).chart(np.ones(4))
     assert chart.spec["layer"][1]["data"]["values"][0]["angle"] == pytest.approx([0, 225])
     assert "rotate(225)" in chart.svg()
     assert "role-legend-gradient" in chart.svg()
@@ -125,7 +125,7 @@ def test_a_large_map_names_the_ends_of_its_busiest_links():
     flows = np.arange(len(tails), dtype=float)
     facts = {"nodes": [f"n{node}" for node in range(64)], "tails": tails, "heads": heads}
     facts |= {"positions": None, "resources": False, "equilibrium_flows": flows}
-    named = set(texts(Map(NetworkMap(free_flow=[], **facts)).chart(flows)))
+    named = set(texts(Map(NetworkMap(**facts)).chart(flows)))
     assert {f"n{tails[-1]}", f"n{heads[-1]}"} <= named
     assert f"n{tails[0]}" not in named
 

@@ -5,7 +5,7 @@ import functools
 import inspect
 import itertools
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -23,41 +23,28 @@ def _event_loop() -> asyncio.AbstractEventLoop:
     return asyncio.new_event_loop()
 
 
-class PatientCalls:
-    """`call` is `patiently` until the function proves quick, and then the function itself.
+class RetryingCalls:
+    """`call` is `with_retries` until the function proves quick, and then the function itself.
 
     Whoever catches Unavailable from the bare function passes it to `after`.
     """
 
     def __init__(self, function: Callable[..., Any], link: Link, rng: np.random.Generator) -> None:
         self.function, self._link, self._generator = function, link, rng.bit_generator
-        self.call: Callable[..., Any] = self.patiently
+        self.call: Callable[..., Any] = self.with_retries
         self._quick = 0
 
-    def patiently(self, *arguments: Any) -> Any:
-        return self.again(None, self.function, *arguments)
+    def with_retries(self, *arguments: Any) -> Any:
+        return self.after(None, *arguments)
 
-    def after(self, error: Unavailable, *arguments: Any) -> Any:
-        """Go on after `call` has raised."""
-        return self.again(error, self.function, *arguments)
-
-    def finish(self, answer: Awaitable[Any], function: Callable[[], Any]) -> Any:
-        """The result of a coroutine that a function has returned."""
-        try:
-            return _event_loop().run_until_complete(answer)
-        except Unavailable as error:
-            return self.again(error, function)
-
-    def again(
-        self, error: Unavailable | None, function: Callable[..., Any], *arguments: Any
-    ) -> Any:
-        """Each try draws the same random numbers, so a failure changes no result."""
+    def after(self, error: Unavailable | None, *arguments: Any) -> Any:
+        """Try until the function answers. Each try here draws the same random numbers."""
         state = self._generator.state
         for failures in itertools.count(bool(error)):
             if error and not self._link.ask("wait", int(failures), str(error) or "no reason given"):
                 raise error
             try:
-                start, answer = time.perf_counter(), function(*arguments)
+                start, answer = time.perf_counter(), self.function(*arguments)
                 is_quick = not error and time.perf_counter() - start < _QUICK
                 if inspect.isawaitable(answer):
                     answer, is_quick = _event_loop().run_until_complete(answer), False
@@ -65,6 +52,6 @@ class PatientCalls:
                 error, self._generator.state = failure, state
                 continue
             self._quick = (self._quick + 1) * is_quick
-            self.call = self.function if self._quick >= _QUICK_CALLS else self.patiently
+            self.call = self.function if self._quick >= _QUICK_CALLS else self.with_retries
             break
         return answer
