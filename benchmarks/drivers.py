@@ -24,7 +24,7 @@ from outbid.tournament.congestion_match import CongestionMatch
 from . import Comparison, _plain, rates
 
 DRIVERS, ROUNDS = 360_600, 300
-LEAST_RATE, MOST_MEGABYTES = 50_000_000, 500
+TARGET, MOST_SLOWER, MOST_MEGABYTES = 550, 2.5, 500
 
 
 @functools.cache
@@ -74,9 +74,11 @@ def compare() -> Iterator[Comparison | str]:
         dict(zip(registry.DRIVERS, ours, strict=True)),
     )
     for name, peak in _peaks().items():
-        least = LEAST_RATE if name == "mirror-descent" else LEAST_RATE / 3
+        least = (
+            TARGET if name == "mirror-descent" else speeds["mirror-descent"] / MOST_SLOWER / theirs
+        )
         work = f"Sioux Falls, {name}, in {peak:.0f} MB (at most {MOST_MEGABYTES})"
-        yield Comparison(work, "decisions or rounds/s", speeds[name], peer, theirs, least / theirs)
+        yield Comparison(work, "decisions or rounds/s", speeds[name], peer, theirs, least)
     work = "Sioux Falls, mirror-descent"
     yield Comparison(work, "decisions/s", speeds["mirror-descent"], "Mesa and NumPy", base)
 

@@ -1,6 +1,8 @@
 """The five agents under each rule, and each built-in learner, beside Axelrod's tournament."""
 
 import functools
+import subprocess
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -29,6 +31,16 @@ RULES = (
 )
 TARGET, MOST_GROWTH = 40, 15
 
+_AT_BUDGET = """
+import sys, time, outbid
+
+five = outbid.load("dollar-auction").entrants
+for budget in 50, int(sys.argv[1]):
+    start, game = time.process_time(), outbid.scenarios.DollarAuction(budget=budget)
+    outbid.Leaderboard(outbid.Tournament(game, five, repetitions=5).run(workers=1))
+print(time.process_time() - start)
+"""
+
 
 def _rounds(entrants: list[Any], rules: dict[str, Any], repetitions: int = 100) -> int:
     tournament = outbid.Tournament(DollarAuction(**rules), entrants, repetitions=repetitions)
@@ -37,7 +49,12 @@ def _rounds(entrants: list[Any], rules: dict[str, Any], repetitions: int = 100) 
     return results.played * tournament.options.rounds
 
 
-def compare() -> Iterator[Comparison]:
+def _seconds_at(budget: int) -> float:
+    """In a new process, since a process keeps the arm sets that it has prepared."""
+    return float(subprocess.check_output([sys.executable, "-c", _AT_BUDGET, str(budget)]))
+
+
+def compare() -> Iterator[Comparison | str]:
     five, peer = outbid.load("dollar-auction").entrants, f"Axelrod {axelrod.__version__}"
     jobs = {f"The five with {rules}": functools.partial(_rounds, five, rules) for rules in RULES}
     for name, kind in BUILT_INS.items():
@@ -47,3 +64,9 @@ def compare() -> Iterator[Comparison]:
     for work, job in jobs.items():
         ours, theirs = rates(job, axelrod_rounds, trials=1)
         yield Comparison(work, "rounds/s", ours, peer, theirs, TARGET)
+    small, large = map(_seconds_at, (500, 5_000))
+    verdict = "met" if large <= MOST_GROWTH * small else "missed"
+    yield (
+        f"The five at a budget of 5,000: {large:.2f} s, or {large / small:.1f} times the time at "
+        f"500 (at most {MOST_GROWTH}, {verdict})"
+    )

@@ -189,8 +189,10 @@ class Store:
         """The id of each line-up with these keys, which is new where the key is."""
         with self._db:
             rows = ((key, json.dumps(names)) for names, key in keys.items())
-            query = "INSERT INTO lineups (key, names) VALUES (?1, ?2) ON CONFLICT (key) DO UPDATE"
-            self._db.executemany(f"{query} SET names = ?2 WHERE names IS NOT ?2", rows)
+            query = "INSERT INTO lineups (key, names) VALUES (?, ?) ON CONFLICT (key) DO UPDATE"
+            self._db.executemany(
+                f"{query} SET names = excluded.names WHERE names != excluded.names", rows
+            )
         query = "SELECT id FROM lineups WHERE key = ?"
         return {names: self._value(query, key) for names, key in keys.items()}
 

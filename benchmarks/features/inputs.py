@@ -39,11 +39,17 @@ def run(file: str) -> Work:
     )
 
 
+def _toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f'"{key}" = {_toml(each)}' for key, each in value.items()) + "}"
+    return f"[{', '.join(map(_toml, value))}]" if isinstance(value, list) else json.dumps(value)
+
+
 def _write(game: str, rules: Any, roster: Iterable[Entrant], options: Any) -> str:
     tables = [("", options), (f"[{game}]", rules)]
     tables += [("[[entrants]]", {"agent": e} if isinstance(e, str) else e) for e in roster]
     with Path(FILE).open("w") as file:
         for heading, table in tables:
-            lines = (f"{key} = {json.dumps(value)}" for key, value in table.items())
+            lines = (f"{key} = {_toml(value)}" for key, value in table.items())
             print(heading, *lines, sep="\n", file=file)
     return FILE

@@ -61,6 +61,15 @@ def _graphml(links: pd.DataFrame, trips: pd.DataFrame) -> tuple[str, str]:
     return "town.graphml", _csv(links, trips)[1]
 
 
+def _gmns(links: pd.DataFrame, trips: pd.DataFrame) -> tuple[str, str]:
+    Path("town").mkdir()
+    ends = {"source": "from_node_id", "target": "to_node_id"}
+    roads = links[[*ends, "length", "capacity"]].rename(columns=ends)
+    roads.assign(lanes=2, free_speed=50).to_csv("town/link.csv", index_label="link_id")
+    trips.to_csv("town/demand.csv", index=False, header=["o_zone_id", "d_zone_id", "volume"])
+    return "town", "town/demand.csv"
+
+
 def _read(network: str, demand: str) -> Work:
     """No command only reads. This one solves too, which takes little in so empty a town."""
     file = city(rules={"network": network, "demand": demand})
@@ -94,6 +103,7 @@ FEATURES: dict[str, Feature] = {
     "read CSV (rows)": lambda n: _read(*_csv(*_town(n))),
     "read TNTP (rows)": lambda n: _read(*_tntp(*_town(n))),
     "read GraphML (rows)": lambda n: _read(*_graphml(*_town(n))),
+    "read GMNS (rows)": lambda n: _read(*_gmns(*_town(n))),
     "solve a network (links × pairs)": _solve_network,
     "solve an auction (stake and budget)": _solve_auction,
     "backward induction (budget²)": _induction,

@@ -38,6 +38,20 @@ def _ring(count: int) -> Work:
     return run(auction(_crowd(count), edges=list(itertools.pairwise([*names, names[0]]))))
 
 
+def _shares(count: int) -> Work:
+    shares = {f"entrant {n}": 1 / (count + n) / 2 for n in range(count - 1)}
+    return run(city(_crowd(count), {"shares": shares}))
+
+
+def _closures(count: int) -> Work:
+    streets = [[str(n + 1), str(n + 8)] for n in range(count)]
+    events = [
+        {"rounds": [10 * n + 1, 10 * n + 5], "links": [street], "closed": True}
+        for n, street in enumerate(streets)
+    ]
+    return run(city(["mirror-descent"], {"seats": "all", "events": events}, rounds=10 * count))
+
+
 FEATURES: dict[str, Feature] = {
     **{f"{name} in an auction (rounds)": functools.partial(_bidder, name) for name in BUILT_INS},
     **{
@@ -62,5 +76,15 @@ FEATURES: dict[str, Feature] = {
     "two drivers a pair (routes)": lambda n: run(
         city(["elp", "malicious"], {"network": "grid(12,3)", "drivers": 1, "routes": 4 * n})
     ),
+    "shares (entrants)": lambda n: _shares(3 * n),
+    "closures (events)": lambda n: _closures(3 * n),
+    "marginal tolls (drivers)": lambda n: _alone("logit", drivers=5_000 * n, tolls="marginal"),
+    "classroom rules (rounds)": lambda n: run(
+        auction(FIVE, {"bidders": 3, "reentry": True, "bankroll": 300}, rounds=1_000 * n)
+    ),
+    "full feedback (budget)": lambda n: run(
+        auction(["hedge", "elp", "malicious"], {"budget": 37 * n, "feedback": "full"})
+    ),
+    "recorded moves (rounds)": lambda n: run(auction(record=True, rounds=1_000 * n)),
     "all in one city (entrants)": lambda n: run(city(_crowd(5 * n), {"seats": "all"})),
 }

@@ -1,6 +1,7 @@
 """Users' own agents: in the referee's process, as submissions, and under `check`."""
 
 import importlib.resources
+import shutil
 from pathlib import Path
 
 import outbid
@@ -23,6 +24,11 @@ def _submissions(count: int, *kinds: str) -> str:
     return "class"
 
 
+def _read_zip(count: int) -> Work:
+    archive = shutil.make_archive("class", "zip", _submissions(count, "bid", "class"))
+    return Work(lambda: outbid.submissions(archive))
+
+
 def _check(path: str) -> Work:
     return Work(lambda: outbid.check(path).assert_ok(), f"check {path}")
 
@@ -36,6 +42,13 @@ FEATURES: dict[str, Feature] = {
         auction([agent("compiled"), "elp"], rounds=50_000 * n)
     ),
     "route function (drivers)": lambda n: run(city([agent("route"), "elp"], {"drivers": 500 * n})),
+    "drive function (drivers)": lambda n: run(
+        city([agent("drive"), "elp"], {"drivers": 20_000 * n})
+    ),
+    "two Python agents (rounds)": lambda n: run(
+        auction([agent("bid"), agent("class")], rounds=5_000 * n)
+    ),
+    "reading a .zip (students)": lambda n: _read_zip(60 * n),
     "class in a city (drivers)": lambda n: run(city([agent("class"), "elp"], {"drivers": 500 * n})),
     "submissions (matches)": lambda n: run(
         auction([], submissions=_submissions(round(4 * n**0.46), "bid", "class"), rounds=200)

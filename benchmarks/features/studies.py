@@ -83,6 +83,21 @@ def _settle(scale: int) -> Work:
     )
 
 
+def _exploit(scale: int) -> Work:
+    file = auction([], {"stake": 7 * scale, "budget": 15 * scale}, rounds=1_000)
+    return Work(
+        lambda: outbid.exploit("exp3", file, workers=1), f"exploit exp3 --game {file} --workers 1"
+    )
+
+
+def _tune(scale: int) -> Work:
+    file, trials = auction(), 10 * scale
+    return Work(
+        lambda: outbid.tune("bully", {"limit": (0.3, 2.1)}, file, trials=trials, workers=1),
+        f"tune bully limit=0.3:2.1 --game {file} --trials {trials} --workers 1",
+    )
+
+
 FEATURES: dict[str, Feature] = {
     "many entrants (matches)": lambda n: run(_field(n)),
     "resume (matches)": _resume,
@@ -101,5 +116,7 @@ FEATURES: dict[str, Feature] = {
         auction([agent("bid"), "elp"]), "seed", range(3 * n)
     ),
     "sweep in a city (values)": lambda n: _sweep(_city(1), "drivers", range(900, 900 + 3 * n)),
+    "exploit (stake and budget)": _exploit,
+    "tune (trials)": _tune,
     "until settled (repetitions)": _settle,
 }

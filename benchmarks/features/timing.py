@@ -47,7 +47,7 @@ def _prepared(feature: Feature, scale: int) -> Iterator[Work]:
 
 def _seconds(job: Callable[[], object]) -> float:
     if sys.platform == "linux":
-        # The parent of a worker's cells ends as an orphan, and would take their time with it.
+        # The parent of a worker's processes ends as an orphan, and would take their time with it.
         ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     gc.collect()  # Or one feature would pay for the garbage of those before it.
     this = psutil.Process()

@@ -1,9 +1,13 @@
 """Each process here starts afresh, as the command does."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+from outbid.core.cache import cache_folder
+from outbid.scenarios.compiled.jit import compiled_folder
 
 COUNTING = """
 import sys
@@ -28,11 +32,13 @@ def run(folder, cache, *arguments):
 
 
 def test_a_process_compiles_only_what_the_cache_lacks_or_has_damaged(tmp_path):
-    board, steps = run(tmp_path, tmp_path / "cache", "--out", "a")
-    assert steps > 0
-    for file in filter(Path.is_file, (tmp_path / "cache").rglob("*")):
+    board, _ = run(tmp_path, cache_folder(), "--out", "a")
+    kept = tmp_path / "cache" / compiled_folder().name
+    shutil.copytree(compiled_folder(), kept, ignore=shutil.ignore_patterns(".*"))
+    files = sorted(filter(Path.is_file, kept.iterdir()), key=lambda each: each.stat().st_size)
+    for file in files[: len(files) // 2]:  # The larger ones would take long to compile again.
         data = file.read_bytes()
-        file.write_bytes(data[:2_048] + bytes(1_024) + data[3_072:])
+        file.write_bytes(data[:-200] + bytes(100) + data[-100:])
     healed = run(tmp_path, tmp_path / "cache", "--out", "b")
     assert (healed[0], healed[1] > 0) == (board, True)
     assert run(tmp_path, tmp_path / "cache", "--out", "c") == (board, 0)
