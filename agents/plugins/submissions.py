@@ -141,26 +141,30 @@ class _Class:
         for student, tree in self._students.items():
             yield self._submission(student, tree)
         agents = [top for top in left if top not in self._helpers and (code[top] or _is_zip(top))]
+        stems = {PurePosixPath(top).stem: top for top in agents}
+        named: dict[str, list[str]] = {top: [] for top in agents}
+        for top, tree in tops.items():
+            is_other_file = top not in named and PurePosixPath(top) in tree
+            if is_other_file and (owner := _named_after(top, stems)):
+                named[owner].append(top)
         for top in agents:
-            yield self._entry(top, agents)
+            yield self._entry(top, named[top])
+        taken = set(agents).union(*named.values())
         for top in left:
-            if top not in agents and top not in self._used and not self._owner(top, agents):
+            if top not in taken and top not in self._used:
                 yield self._entry(top, [])
 
-    def _entry(self, top: str, agents: list[str]) -> Submission:
+    def _entry(self, top: str, named: list[str]) -> Submission:
         tree = self._tops[top]
         is_file = PurePosixPath(top) in tree
         if is_file and top.lower().endswith(".py"):
-            return self._loose(top, agents)
+            return self._loose(top, named)
         own = tree if is_file else {path.relative_to(top): entry for path, entry in tree.items()}
         return self._submission(PurePosixPath(top).stem if is_file else top, own)
 
-    def _loose(self, top: str, agents: list[str]) -> Submission:
+    def _loose(self, top: str, named: list[str]) -> Submission:
         """NAME.py, with the files at the top that are named after it, such as NAME_weights.npy."""
         main = PurePosixPath(top)
-        named = [
-            each for each in self._tops if each not in agents and self._owner(each, agents) == top
-        ]
         own = {path: entry for each in (top, *named) for path, entry in self._tops[each].items()}
         try:
             files = self._contents(own)
@@ -194,9 +198,6 @@ class _Class:
                 shared |= (files := self._contents(self._tops[top]))
                 waiting += [(text, True) for path, text in files.items() if path.suffix == ".py"]
         return shared
-
-    def _owner(self, top: str, agents: list[str]) -> str | None:
-        return _named_after(top, agents) if PurePosixPath(top) in self._tops[top] else None
 
     def _is_data(self, name: str) -> bool:
         return not _is_work(name) and PurePosixPath(name) in self._tops.get(name, ())
@@ -244,9 +245,8 @@ def _may_be_helper(top: str, code: Contents) -> bool:
     )
 
 
-def _named_after(top: str, agents: list[str]) -> str | None:
+def _named_after(top: str, stems: dict[str, str]) -> str | None:
     """The loose agent after which a file that is not code is named, as with ada.py and ada.pdf."""
-    stems = {PurePosixPath(each).stem: each for each in agents}
     starts = [top[: found.start()] for found in re.finditer(r"[\W_]", top)]
     owners = [stems[start] for start in reversed(starts) if start in stems]
     if owners and not _is_work(top) and not top.lower().endswith((".pdf", ".doc", ".docx")):
