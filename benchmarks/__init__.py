@@ -7,9 +7,14 @@ Modules whose names begin with an underscore are not benchmarks.
 
 import contextlib
 import os
+import shutil
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import NamedTuple
+
+# Benchmarks empty part of the cache, so they have one of their own.
+CACHE = Path(__file__).parents[1] / "build" / "benchmark-cache"
 
 
 class Comparison(NamedTuple):
@@ -48,6 +53,11 @@ def rates(*jobs: Callable[[], float], trials: int = 3) -> list[float]:
 def _rate(job: Callable[[], float]) -> float:
     start = time.process_time()
     return job() / (time.process_time() - start)
+
+
+def forget_solutions() -> None:
+    """Make the next job solve its networks, even those that an earlier job solved."""
+    shutil.rmtree(CACHE / "solutions", ignore_errors=True)
 
 
 @contextlib.contextmanager

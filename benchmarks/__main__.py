@@ -16,6 +16,7 @@ def main() -> None:
     names = parser.parse_args().names or known
     if strangers := [name for name in names if name not in known]:
         parser.error(f"there is no benchmark {strangers[0]!r}; choose from {', '.join(known)}")
+    os.environ["OUTBID_CACHE"] = str(benchmarks.CACHE)
     # Before NumPy is imported, since it sizes its thread pool by the cores that it may use.
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})

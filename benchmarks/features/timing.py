@@ -14,6 +14,8 @@ from typing import NamedTuple
 
 import psutil
 
+from .. import forget_solutions
+
 _SET_CHILD_SUBREAPER = 36
 
 
@@ -42,6 +44,7 @@ def command_seconds(feature: Feature, scale: int) -> float | None:
 @contextlib.contextmanager
 def _prepared(feature: Feature, scale: int) -> Iterator[Work]:
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        forget_solutions()
         yield feature(scale)
 
 
