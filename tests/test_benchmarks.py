@@ -3,12 +3,12 @@ import sys
 from pathlib import Path
 
 TIMING = """
-import runpy, subprocess, sys
+import subprocess, sys
+from benchmarks.features import timing
 
-timing = runpy.run_path("benchmarks/features/timing.py")
 with subprocess.Popen([sys.executable, "-c", "import sys; sys.stdin.read()"], stdin=-1):
     job = lambda: subprocess.Popen([sys.executable, "-c", "print('ended')"])
-    timing["python_seconds"](lambda scale: timing["Work"](job), 1)
+    timing.python_seconds(lambda scale: timing.Work(job), 1)
     print("timed", flush=True)
 """
 
