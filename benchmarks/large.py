@@ -36,12 +36,13 @@ def compare() -> Iterator[str]:
         small = _rerun(auction(), "small")
         forget_solutions()
         routes = "import outbid; outbid.scenarios.Congestion(network='grid(40)').solved.table"
-        seconds = _seconds("-m", "outbid", "solve", "grid(40)") + _seconds("-c", routes)
+        grid = city(["mirror-descent", "oneill"], {"network": "grid(40)"}, rounds=5)
+        seconds = _seconds("-m", "outbid", "solve", grid) + _seconds("-c", routes)
         yield f"outbid solve grid(40), and its routes: {seconds:.1f} s"
 
-        field = _rerun(auction(_ladders(200), rounds=200, repetitions=5), "field")
-        grid = _rerun(city(["mirror-descent", "oneill"], {"network": "grid(40)"}, rounds=5), "grid")
-        for work, seconds in ("200 entrants", field), ("grid(40)", grid):
+        reruns = {"grid(40)": _rerun(grid, "grid")}
+        reruns["200 entrants"] = _rerun(auction(_ladders(200), rounds=200, repetitions=5), "field")
+        for work, seconds in reruns.items():
             verdict = "met" if seconds <= MOST_RERUN * small else "missed"
             yield (
                 f"A rerun of {work}: {seconds:.1f} s, or {seconds / small:.1f} times a small "

@@ -74,7 +74,9 @@ class ArmSet:
         self.counts = np.array([len(self)], np.int32)
         if not 1 <= len(self) <= MOST_ARMS:
             raise InputError(f"an arm set has from 1 to {MOST_ARMS:,} arms, not {len(self):,}")
-        self.moves: Longs = np.unique(np.concatenate([each.moves for each in self.strategies]))
+        made = np.concatenate([each.moves for each in self.strategies])
+        made.sort()  # `np.unique` hashes, which is several times slower.
+        self.moves: Longs = np.append(made[:1], made[1:][made[1:] != made[:-1]])
         if len(self) * len(self.moves) > _MOST_CELLS:
             raise InputError(
                 f"the arm set is too large: {len(self):,} arms times {len(self.moves):,} "
@@ -96,14 +98,18 @@ class ArmSet:
 
     @functools.cached_property
     def _digest(self) -> str:
-        return hashlib.sha256(self.moves.tobytes() + self.makes().tobytes()).hexdigest()
+        return hashlib.sha256(self.moves.tobytes() + self._packed.tobytes()).hexdigest()
 
     def makes(self) -> NDArray[np.bool_]:
         """Whether each arm makes each of `moves`."""
+        return np.unpackbits(self._packed, axis=1, count=len(self.moves)).view(np.bool_)
+
+    @functools.cached_property
+    def _packed(self) -> NDArray[np.uint8]:
         table = np.zeros((len(self), len(self.moves)), np.bool_)
         for row, strategy in zip(table, self.strategies, strict=True):
             row[np.searchsorted(self.moves, strategy.moves)] = True
-        return table
+        return np.packbits(table, axis=1)
 
     @functools.cached_property
     def tree(self) -> BidTree:

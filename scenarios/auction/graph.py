@@ -79,5 +79,7 @@ def _includes(outer: NDArray[np.bool_], inner: NDArray[np.bool_]) -> NDArray[np.
     gaps, lasts = outer.argmin(axis=1), inner.shape[1] - 1 - inner[:, ::-1].argmax(axis=1)
     included: NDArray[np.bool_] = lasts < gaps[:, None]
     unsettled = ~(included | inner.T[gaps]).all(axis=1)
-    included[unsettled] = (~outer[unsettled]).astype(np.float32) @ inner.T.astype(np.float32) == 0
+    if unsettled.any():
+        lacks = (~outer[unsettled]).astype(np.float32)
+        included[unsettled] = lacks @ inner.T.astype(np.float32) == 0
     return included

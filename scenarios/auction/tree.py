@@ -50,6 +50,12 @@ class BidTree(Record):
         return int(self.bounds[state]), int(self.bounds[state + 1])
 
     @inline
+    def last_answered(self, node: int) -> int:
+        """The highest y at which a node has branches, or -1."""
+        bounds = self.bounds[node * self.budget : (node + 1) * self.budget + 1]
+        return int(np.searchsorted(bounds, bounds[-1])) - 1
+
+    @inline
     def has_passes(self, node: int, theirs: int) -> bool:
         return bool(self.passes[np.uint32(node * self.budget + theirs)])
 

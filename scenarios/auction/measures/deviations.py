@@ -93,13 +93,27 @@ class Replies(Record):
         return totals
 
     @inline
-    def begin(self, node: int, at: int) -> None:
-        """Weigh a node's arms, and value its arrivals at the least bid that can't be topped."""
-        tree, mass = self.tree, spread(0.0)
-        for arm in range(tree.arms):
-            if has(tree.members[node], arm):
-                mass += load(self.plays[2 * arm], at) + load(self.plays[2 * arm + 1], at)
-        store(self.mass, node * LANES, mass)
+    def played(self, arm: int, at: int) -> Floats:
+        return load(self.plays[2 * arm], at) + load(self.plays[2 * arm + 1], at)  # type: ignore[no-any-return]
+
+    @inline
+    def weigh(self, at: int) -> None:
+        """Count the plays of each node's arms, from the node before, which has much the same."""
+        tree, members, mass, before = self.tree, self.tree.members, spread(0.0), -1
+        for node in tree.upward:
+            for word in range(members.shape[1]):
+                if before < 0 or members[node, word] != members[before, word]:
+                    for arm in range(64 * word, min(64 * word + 64, tree.arms)):
+                        is_in = has(members[node], arm)
+                        if is_in != (before >= 0 and has(members[before], arm)):
+                            mass += self.played(arm, at) * (1.0 if is_in else -1.0)
+            store(self.mass, node * LANES, mass)
+            before = node
+
+    @inline
+    def begin(self, node: int) -> None:
+        """Value a node's arrivals at the least bid that can't be topped."""
+        tree, mass = self.tree, load(self.mass, node * LANES)
         for arrival in range(tree.arrival_bounds[node], tree.arrival_bounds[node + 1]):
             theirs = tree.arrival_bid[arrival]
             knockout = max(tree.budget, theirs + 1)
@@ -132,7 +146,8 @@ class Replies(Record):
         tree, bids = self.tree, self.tree.arrival_bid
         first, top = tree.arrival_bounds[node], tree.arrival_bounds[node + 1] - 1
         highest, best, slope = bids[top], spread(-np.inf), spread(0.0)
-        for mine in range(min(tree.budget - 1, self.budget), bids[first] - (node == ROOT), -1):
+        most = min(tree.budget - 1, self.budget, max(highest, tree.last_answered(node)) + 1)
+        for mine in range(most, bids[first] - (node == ROOT), -1):
             while bids[top] >= max(mine, 1):
                 self.offer(top, best, slope)
                 top -= 1
@@ -155,8 +170,9 @@ class Replies(Record):
 @kernel
 def _best_reply(replies: Replies, totals: Floats2) -> None:
     for at in range(0, totals.shape[1], LANES):
+        replies.weigh(at)
         for node in replies.tree.upward:
-            replies.begin(node, at)
+            replies.begin(node)
             replies.solve(node)
         deferred = larger(load(replies.values, DEFERRED * LANES), 0.0)
         store(totals[0], at, replies.meet(ROOT, 0)[0] + deferred)
