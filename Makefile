@@ -19,9 +19,14 @@ test-core: $(VENV)/.installed-core
 
 # The same, with each dependency at the lowest version that pyproject.toml declares.
 test-lowest:
+	$(MAKE) test-core VENV=.venv-lowest
+
+.venv-lowest/.installed-core: PIP_OPTIONS = --constraint build/lowest.txt
+.venv-lowest/.installed-core: build/lowest.txt
+
+build/lowest.txt: pyproject.toml
 	mkdir -p build
-	sed -n '/^dependencies/,/^]/s/^ *"\([a-z0-9-]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml > build/lowest.txt
-	$(MAKE) test-core VENV=.venv-lowest PIP_OPTIONS="--constraint build/lowest.txt"
+	sed -n '/^dependencies/,/^]/s/^ *"\([a-z0-9-]*\)>=\([0-9.]*\).*/\1==\2/p' $< > $@
 
 lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check .

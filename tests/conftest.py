@@ -1,5 +1,6 @@
 """Settings for every test."""
 
+import gc
 import os
 import shutil
 import signal
@@ -17,6 +18,9 @@ hypothesis.settings.register_profile(
     suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
 hypothesis.settings.load_profile("outbid")
+
+# As in the command. The compiler makes many objects, and collecting them often slows it down.
+gc.set_threshold(100_000)
 
 # A shell starts background jobs with SIGINT ignored, which the runs that tests stop would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
