@@ -4,9 +4,13 @@ import gc
 import os
 import shutil
 import signal
+import sys
 
 import hypothesis
 import pytest
+
+from outbid.tournament.workers.launchers import new_launcher
+from support.shared_server import SharingLauncher
 
 # A first example may have to compile, so none has a deadline.
 hypothesis.settings.register_profile(
@@ -35,3 +39,22 @@ def browser():
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("no Chromium on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture(scope="session")
+def _server():
+    with new_launcher() as server:
+        server.start().close()  # Now, before a test changes the path that the server is given.
+        yield server, list(sys.path)
+
+
+@pytest.fixture
+def shared_server(_server, monkeypatch):
+    """For tests whose subject is not how a run's processes start and end."""
+    server, path = _server
+
+    def launcher():
+        return SharingLauncher(server) if sys.path == path else new_launcher()
+
+    for module in ("tournament.workers.local_workers", "checking.checker"):
+        monkeypatch.setattr(f"outbid.{module}.new_launcher", launcher)

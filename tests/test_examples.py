@@ -12,6 +12,8 @@ import pytest
 
 import outbid
 
+pytestmark = pytest.mark.usefixtures("shared_server")
+
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
 

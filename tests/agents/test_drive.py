@@ -7,6 +7,8 @@ from outbid.agents import FaultError
 from outbid.scenarios import Congestion
 from outbid.tournament import CongestionMatch
 
+pytestmark = pytest.mark.usefixtures("shared_server")
+
 EVENT = {"rounds": [3, 4], "links": [["13", "14"]], "closed": True}
 TURNS = """import numpy as np
 

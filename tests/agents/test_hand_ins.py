@@ -12,6 +12,8 @@ import outbid
 from outbid.agents.plugins import submissions
 from support.runs import start
 
+pytestmark = pytest.mark.usefixtures("shared_server")
+
 GOOD, BROKEN = "def bid(view):\n    return view.budget\n", "def bid(view)\n    return 1\n"
 LEARNER = "class Q:\n    def choose(self): pass\n    def learn(self, feedback): pass\n"
 

@@ -9,6 +9,8 @@ from outbid.scenarios import DollarAuction
 from outbid.tournament import AuctionMatch
 from support.runs import write
 
+pytestmark = pytest.mark.usefixtures("shared_server")
+
 NEVER = outbid.entrant("fixed", strategy="never", name="never")
 BID = "\ndef bid(view):\n    return None if view.theirs else int({})\n"
 ON_PATH = "import os, sys\nsys.path.insert(0, os.path.dirname(__file__) + '/lib')\n"

@@ -15,6 +15,8 @@ from outbid.scenarios import Congestion, DollarAuction
 from outbid.tournament import AuctionMatch, CongestionMatch
 from support.runs import write
 
+pytestmark = pytest.mark.usefixtures("shared_server")
+
 TEMPLATE = (importlib.resources.files("outbid") / "templates/compiled.py.txt").read_text()
 WHOLE_SEAT = (Path(__file__).parents[1] / "fixtures/agents/whole_seat.py.txt").read_text()
 """The same agent as a Record for all of a seat's learners."""

@@ -7,6 +7,8 @@ import outbid
 from outbid.scenarios import DollarAuction
 from support.runs import GAMBLER, write
 
+pytestmark = pytest.mark.usefixtures("shared_server")
+
 OPENER = "def bid(view, opening=OPENING):\n    return None if view.theirs else opening\n"
 COMPILED = """
 from outbid.agents import MetaStrategy

@@ -12,6 +12,8 @@ from outbid.checking import findings
 from outbid.scenarios import DollarAuction
 from outbid.tournament import presets
 
+pytestmark = pytest.mark.usefixtures("shared_server")
+
 FAULTY = {
     "raises": ("exception", "ZeroDivisionError", """
         def share(view):

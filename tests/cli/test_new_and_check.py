@@ -5,6 +5,8 @@ import pytest
 
 import outbid
 
+pytestmark = pytest.mark.usefixtures("shared_server")
+
 
 def test_every_new_agent_passes_the_check(command):
     for kind in ("bid", "route", "class", "compiled"):

@@ -50,8 +50,9 @@ def reset(tab, **typed):
     press(tab, "Reset")
 
 
-def status(tab):
-    return expect(tab.locator(".status"))
+def shows(tab, status):
+    """Wait for this status alone. A new view is drawn just before the old one goes."""
+    expect(tab.locator(".status")).to_have_text([re.compile(re.escape(status))])
 
 
 def picture(tab, title):
@@ -62,10 +63,10 @@ def picture(tab, title):
 
 def test_an_auction_is_stepped_set_up_anew_and_played_to_its_end(browser):
     with dashboard(browser) as tab:
-        status(tab).to_have_text("elp v threshold-elp: round 1 of 10,000")
+        shows(tab, "elp v threshold-elp: round 1 of 10,000")
         before = picture(tab, "Arm probabilities of elp")
         press(tab, "Step")
-        status(tab).to_contain_text("round 100 of")
+        shows(tab, "round 100 of")
         expect(tab.get_by_alt_text("Arm probabilities of elp")).not_to_have_attribute(
             "src", f"data:image/svg+xml;base64,{base64.b64encode(before.encode()).decode()}"
         )
@@ -73,17 +74,17 @@ def test_an_auction_is_stepped_set_up_anew_and_played_to_its_end(browser):
         reset(tab, Stake="lots")
         expect(tab.get_by_role("alert")).to_contain_text("Stake must be a whole number")
         tab.reload()
-        status(tab).to_contain_text("round 100 of")
+        shows(tab, "round 100 of")
         expect(tab.get_by_label("Stake")).to_have_value("lots")
         expect(tab.get_by_text(re.compile(r"^elp: mean payoff -?\d"))).to_be_visible()
 
         tab.locator(".v-select", has_text="Agent 2").click()
         tab.get_by_role("option", name="oneill").click()
         reset(tab, Stake="9", Rounds_in_the_match="300", Seed="10,000")
-        status(tab).to_have_text("elp v oneill: round 1 of 300")
+        shows(tab, "elp v oneill: round 1 of 300")
         expect(tab.get_by_text("stake 9, budget 50, seed 10000")).to_be_visible()
         press(tab, "▶")
-        status(tab).to_contain_text("round 300 of 300. It has finished.")
+        shows(tab, "round 300 of 300. It has finished.")
         assert "oneill" in picture(tab, "Bids in the last auction")
         assert "Gain per round" in picture(tab, "Nash gap")
 
@@ -96,12 +97,12 @@ def test_a_network_shows_its_loads_and_an_agents_fault_as_text(browser, tmp_path
         "    return 0\n"
     )
     with dashboard(browser, "grid", "--agent", agent) as tab:
-        status(tab).to_have_text("mine v elp: round 1 of 2,000")
+        shows(tab, "mine v elp: round 1 of 2,000")
         assert "Flow over capacity" in picture(tab, "Load on each link")
         press(tab, "▶")
         message = "mine: mine.py, line 3: ValueError: <b>lost</b> {{7*7}} (in round 31)"
         expect(tab.get_by_role("alert")).to_contain_text(message)
-        status(tab).to_contain_text("round 20 of")
+        shows(tab, "round 20 of")
 
 
 def test_reset_stops_an_agent_that_hangs_and_takes_up_its_edited_file(browser, tmp_path):
@@ -109,7 +110,7 @@ def test_reset_stops_an_agent_that_hangs_and_takes_up_its_edited_file(browser, t
     (agent := tmp_path / "mine.py").write_text(stuck)
     (tmp_path / "t.toml").write_text("move_timeout = 999\n[auction]")
     with dashboard(browser, tmp_path / "t.toml", "--agent", agent) as tab:
-        status(tab).to_contain_text("round 1 of")
+        shows(tab, "round 1 of")
         press(tab, "Step")
         expect(tab.get_by_text("Playing. Reset stops it.")).to_be_visible()
         agent.write_text(
@@ -118,7 +119,7 @@ def test_reset_stops_an_agent_that_hangs_and_takes_up_its_edited_file(browser, t
         reset(tab, Stake="9")
         expect(tab.get_by_text("stake 9, budget 50")).to_be_visible()
         press(tab, "Step")
-        status(tab).to_contain_text("round 100 of")  # A step that ends in the background is drawn.
+        shows(tab, "round 100 of")  # A step that ends in the background is drawn.
         press(tab, "Step")  # Ctrl-C must stop the server while this one hangs.
         expect(tab.get_by_text("Playing. Reset stops it.")).to_be_visible()
 
@@ -132,13 +133,13 @@ def test_a_dark_phone_shows_two_files_of_one_name_and_reset_stops_play(browser, 
         tab.set_viewport_size({"width": 390, "height": 800})
         tab.emulate_media(color_scheme="dark")
         tab.reload()
-        status(tab).to_have_text("old/agent v new/agent: round 1 of 10,000")
+        shows(tab, "old/agent v new/agent: round 1 of 10,000")
         expect(tab.get_by_text("new/agent: mean payoff 0.000, with a budget of 50")).to_be_visible()
         press(tab, "▶")
-        status(tab).not_to_contain_text("round 1 of")
+        expect(tab.locator(".status").first).not_to_contain_text("round 1 of")
         press(tab, "Reset")
-        status(tab).to_contain_text("round 1 of")
+        shows(tab, "round 1 of")
         tab.wait_for_timeout(1_500)
-        status(tab).to_contain_text("round 1 of")
+        shows(tab, "round 1 of")
         expect(tab.get_by_alt_text("Nash gap")).to_have_css("filter", re.compile("invert"))
         assert tab.evaluate("document.documentElement.scrollWidth") == 390

@@ -7,6 +7,8 @@ from outbid import InputError, Tournament, entrant
 from outbid.scenarios import DollarAuction
 from outbid.studies.tuning import Range
 
+pytestmark = pytest.mark.usefixtures("shared_server")
+
 SMALL = DollarAuction(stake=12, budget=20)
 
 

@@ -11,6 +11,8 @@ from outbid.agents import BUILT_INS
 from outbid.scenarios import DollarAuction
 from outbid.tournament import AuctionMatch
 
+pytestmark = pytest.mark.usefixtures("shared_server")
+
 STRATEGIES = ["oneill", "bait", "never", "ladder(1,1,6)", "ladder(2,3,9)", "replies(0:1,3:5,6:8)"]
 
 

@@ -7,6 +7,8 @@ from outbid import InputError, Leaderboard, Tournament, entrant
 from outbid.scenarios import Congestion
 from outbid.scenarios.congestion import resource_game
 
+pytestmark = pytest.mark.usefixtures("shared_server")
+
 ROSTER = ["elp", "oneill", "malicious", "escalator", "mirror-descent"]
 
 FUNCTION = """

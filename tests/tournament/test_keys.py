@@ -1,9 +1,13 @@
 import subprocess
 import sys
 
+import pytest
+
 import outbid
 from outbid.scenarios import Congestion, DollarAuction
 from support.runs import write, write_roads
+
+pytestmark = pytest.mark.usefixtures("shared_server")
 
 MINE = "from helper import TOP\n\ndef bid(view):\n    return None if view.theirs else TOP\n"
 NEVER = outbid.entrant("fixed", strategy="never", name="never")

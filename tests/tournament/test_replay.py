@@ -7,6 +7,8 @@ from outbid.scenarios import Congestion, DollarAuction
 from outbid.tournament import AuctionMatch
 from support.runs import GAMBLER, start, write, write_roads
 
+pytestmark = pytest.mark.usefixtures("shared_server")
+
 
 def run(out, entrants, game=None, **options):
     tournament = outbid.Tournament(

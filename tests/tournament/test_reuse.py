@@ -16,6 +16,8 @@ from outbid.scenarios import DollarAuction
 from outbid.tournament import software
 from support.runs import COUNTER, write
 
+pytestmark = pytest.mark.usefixtures("shared_server")
+
 NEVER = outbid.entrant("fixed", strategy="never", name="never")
 AGENT = """
 import ctypes, glob, importlib, os, pathlib, sqlite3, subprocess, sys

@@ -15,6 +15,8 @@ from outbid.tournament import AuctionMatch
 from outbid.tournament.schedule import among_neighbours
 from support import runs
 
+pytestmark = pytest.mark.usefixtures("shared_server")
+
 FOUR = ["elp", "escalator", "malicious", "oneill"]
 GAMES = {"auction": DollarAuction(), "network": Congestion(network="braess", drivers=8)}
 each_game = pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)

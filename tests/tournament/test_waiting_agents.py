@@ -7,6 +7,8 @@ import outbid
 from outbid import CombinedBoard, Leaderboard, RunStoppedError, Tournament
 from outbid.scenarios import DollarAuction
 
+pytestmark = pytest.mark.usefixtures("shared_server")
+
 GAME = DollarAuction(stake=8, budget=12)
 TALKER = """
 def bid(view):
