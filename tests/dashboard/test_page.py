@@ -52,7 +52,7 @@ def reset(tab, **typed):
 
 def shows(tab, status):
     """Wait for this status alone. A new view is drawn just before the old one goes."""
-    expect(tab.locator(".status")).to_have_text([re.compile(re.escape(status))])
+    expect(tab.locator(".status")).to_have_text([status])
 
 
 def picture(tab, title):
@@ -66,7 +66,7 @@ def test_an_auction_is_stepped_set_up_anew_and_played_to_its_end(browser):
         shows(tab, "elp v threshold-elp: round 1 of 10,000")
         before = picture(tab, "Arm probabilities of elp")
         press(tab, "Step")
-        shows(tab, "round 100 of")
+        shows(tab, re.compile("round 100 of"))
         expect(tab.get_by_alt_text("Arm probabilities of elp")).not_to_have_attribute(
             "src", f"data:image/svg+xml;base64,{base64.b64encode(before.encode()).decode()}"
         )
@@ -74,7 +74,7 @@ def test_an_auction_is_stepped_set_up_anew_and_played_to_its_end(browser):
         reset(tab, Stake="lots")
         expect(tab.get_by_role("alert")).to_contain_text("Stake must be a whole number")
         tab.reload()
-        shows(tab, "round 100 of")
+        shows(tab, re.compile("round 100 of"))
         expect(tab.get_by_label("Stake")).to_have_value("lots")
         expect(tab.get_by_text(re.compile(r"^elp: mean payoff -?\d"))).to_be_visible()
 
@@ -84,7 +84,7 @@ def test_an_auction_is_stepped_set_up_anew_and_played_to_its_end(browser):
         shows(tab, "elp v oneill: round 1 of 300")
         expect(tab.get_by_text("stake 9, budget 50, seed 10000")).to_be_visible()
         press(tab, "▶")
-        shows(tab, "round 300 of 300. It has finished.")
+        shows(tab, re.compile(r"round 300 of 300\. It has finished\."))
         assert "oneill" in picture(tab, "Bids in the last auction")
         assert "Gain per round" in picture(tab, "Nash gap")
 
@@ -102,7 +102,7 @@ def test_a_network_shows_its_loads_and_an_agents_fault_as_text(browser, tmp_path
         press(tab, "▶")
         message = "mine: mine.py, line 3: ValueError: <b>lost</b> {{7*7}} (in round 31)"
         expect(tab.get_by_role("alert")).to_contain_text(message)
-        shows(tab, "round 20 of")
+        shows(tab, re.compile("round 20 of"))
 
 
 def test_reset_stops_an_agent_that_hangs_and_takes_up_its_edited_file(browser, tmp_path):
@@ -110,7 +110,7 @@ def test_reset_stops_an_agent_that_hangs_and_takes_up_its_edited_file(browser, t
     (agent := tmp_path / "mine.py").write_text(stuck)
     (tmp_path / "t.toml").write_text("move_timeout = 999\n[auction]")
     with dashboard(browser, tmp_path / "t.toml", "--agent", agent) as tab:
-        shows(tab, "round 1 of")
+        shows(tab, re.compile("round 1 of"))
         press(tab, "Step")
         expect(tab.get_by_text("Playing. Reset stops it.")).to_be_visible()
         agent.write_text(
@@ -119,7 +119,8 @@ def test_reset_stops_an_agent_that_hangs_and_takes_up_its_edited_file(browser, t
         reset(tab, Stake="9")
         expect(tab.get_by_text("stake 9, budget 50")).to_be_visible()
         press(tab, "Step")
-        shows(tab, "round 100 of")  # A step that ends in the background is drawn.
+        # A step that ends in the background is drawn.
+        shows(tab, re.compile("round 100 of"))
         press(tab, "Step")  # Ctrl-C must stop the server while this one hangs.
         expect(tab.get_by_text("Playing. Reset stops it.")).to_be_visible()
 
@@ -136,10 +137,10 @@ def test_a_dark_phone_shows_two_files_of_one_name_and_reset_stops_play(browser, 
         shows(tab, "old/agent v new/agent: round 1 of 10,000")
         expect(tab.get_by_text("new/agent: mean payoff 0.000, with a budget of 50")).to_be_visible()
         press(tab, "▶")
-        expect(tab.locator(".status").first).not_to_contain_text("round 1 of")
+        shows(tab, re.compile("round (?!1 of)"))
         press(tab, "Reset")
-        shows(tab, "round 1 of")
+        shows(tab, re.compile("round 1 of"))
         tab.wait_for_timeout(1_500)
-        shows(tab, "round 1 of")
+        shows(tab, re.compile("round 1 of"))
         expect(tab.get_by_alt_text("Nash gap")).to_have_css("filter", re.compile("invert"))
         assert tab.evaluate("document.documentElement.scrollWidth") == 390
