@@ -114,8 +114,8 @@ class NormalForm:
         """The text of a Gambit file. OpenSpiel reads it too, unless it `labels` the strategies."""
 
         def quoted(text: str) -> str:
-            # OpenSpiel has no escape for a quotation mark either.
-            unreadable = _UNREADABLE if labels else f'{_UNREADABLE}|"'
+            # OpenSpiel has no escape for a quotation mark either, and ends a list at a quoted }.
+            unreadable = _UNREADABLE if labels else f'{_UNREADABLE}|"|^}}$'
             text = re.sub(unreadable, lambda found: urllib.parse.quote(found[0]), text)
             return '"' + text.replace('"', '\\"') + '"'
 

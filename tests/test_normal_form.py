@@ -4,7 +4,7 @@ import nashpy
 import numpy as np
 import pyspiel
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from open_spiel.python import policy
 from open_spiel.python.algorithms.exploitability import nash_conv
@@ -75,6 +75,7 @@ def test_a_payoff_table_holds_what_the_strategies_earn():
 
 
 @given(st.text(st.sampled_from('"\\ {}\n\x00aé%'), max_size=8))
+@example("}")
 def test_no_name_changes_the_game_that_openspiel_reads(name):
     read = pyspiel.load_nfg_game(named(name).to_nfg())
     assert read.row_utilities().tolist() == [[1], [0]]
